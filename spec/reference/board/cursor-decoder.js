@@ -1,0 +1,163 @@
+// Cursor payloads to events, in schemas 1 to 4.
+import { BitReader } from './bits.js';
+import { ByteReader, repeat, WireError } from './bytes.js';
+import { isCursorSchema, KeyTag, MAX_IDS, Op, Schema } from './cursor-format.js';
+import { readValue } from './track.js';
+
+/** Only `remove` frees a key's tracks, so a server that never sends it must meet a limit. */
+const MAX_TRACKED_KEYS = 1_048_576;
+
+/**
+ * @typedef {import('./track.js').Tracks} Tracks
+ * @typedef {{event: string, data: unknown, t?: number}} CursorEvent `t` is the server's stamp
+ * @typedef {{keys: Map<number, string>, tracks: Map<string, Tracks>, clock: number}} State
+ */
+
+/** One connection's decoder, shared by all its cursor topics. */
+export class CursorDecoder {
+  /** @type {State} */
+  #state = { keys: new Map(), tracks: new Map(), clock: 0 };
+
+  /**
+   * Bytes after the last field are ignored.
+   * @param {number} schema
+   * @param {Uint8Array} payload
+   * @returns {CursorEvent}
+   * @throws {WireError} having changed no state
+   */
+  decode(schema, payload) {
+    if (!isCursorSchema(schema)) throw new WireError(`unknown cursor schema ${schema}`, 0);
+    const reading = new Reading(schema, payload, this.#state);
+    const event = reading.event();
+    reading.commit();
+    return event;
+  }
+}
+
+/** The reading of one payload. What it learns stays apart from the state until `commit`. */
+class Reading {
+  #schema;
+  #input;
+  #state;
+  #clock;
+  /** @type {Map<number, string>} */
+  #keys = new Map();
+  /** @type {Map<string, Tracks>} */
+  #tracks = new Map();
+  #newlyTracked = 0;
+  /** @type {string | null} */
+  #removed = null;
+
+  /**
+   * @param {number} schema
+   * @param {Uint8Array} payload
+   * @param {State} state
+   */
+  constructor(schema, payload, state) {
+    this.#schema = schema;
+    this.#input = new ByteReader(payload);
+    this.#state = state;
+    this.#clock = state.clock;
+  }
+
+  /** @returns {CursorEvent} */
+  event() {
+    const op = this.#input.u8();
+    switch (op) {
+      case Op.update:
+        return { event: 'update', ...this.#stamp(), data: this.#moves(1)[0] };
+      case Op.bulk:
+        return { event: 'bulk', ...this.#stamp(), data: this.#moves(this.#input.varint()) };
+      case Op.remove:
+        this.#removed = this.#key();
+        return { event: 'remove', data: { key: this.#removed } };
+      case Op.join:
+        return { event: 'join', data: this.#user() };
+      case Op.catalog:
+        return { event: 'catalog', data: repeat(this.#input.varint(), () => this.#user()) };
+      default:
+        throw new WireError(`unknown cursor op ${op}`, 0);
+    }
+  }
+
+  commit() {
+    for (const [id, key] of this.#keys) this.#state.keys.set(id, key);
+    for (const [key, tracks] of this.#tracks) this.#state.tracks.set(key, tracks);
+    if (this.#removed !== null) this.#state.tracks.delete(this.#removed);
+    this.#state.clock = this.#clock;
+  }
+
+  #stamp() {
+    if (this.#schema < Schema.stamps) return {};
+    const start = this.#input.offset;
+    this.#clock += this.#input.varint();
+    if (this.#clock > Number.MAX_SAFE_INTEGER) throw new WireError('stamp past 2^53 - 1', start);
+    return { t: this.#clock };
+  }
+
+  #key() {
+    const input = this.#input;
+    const start = input.offset;
+    const tag = this.#schema >= Schema.dictionary ? input.varint() : KeyTag.inline;
+    if (tag === KeyTag.inline) return input.str();
+    if (tag === KeyTag.bind) {
+      const id = input.varint();
+      if (id >= MAX_IDS) throw new WireError(`id ${id} past the limit of ${MAX_IDS - 1}`, start);
+      const key = input.str();
+      this.#keys.set(id, key);
+      return key;
+    }
+    const id = tag - KeyTag.firstId;
+    const key = this.#keys.get(id) ?? this.#state.keys.get(id);
+    if (key === undefined) throw new WireError(`unbound id ${id}`, start);
+    return key;
+  }
+
+  #user() {
+    return { key: this.#key(), user: this.#input.json() };
+  }
+
+  /** @param {number} count */
+  #moves(count) {
+    if (this.#schema < Schema.packed) {
+      return repeat(count, () => ({ key: this.#key(), data: this.#plainPoint() }));
+    }
+    const keys = repeat(count, () => this.#key());
+    const bits = new BitReader(this.#input);
+    return keys.map((key) => ({ key, data: this.#packedPoint(bits, key) }));
+  }
+
+  #plainPoint() {
+    const start = this.#input.offset;
+    return checkedPoint(this.#input.f32(), this.#input.f32(), start);
+  }
+
+  /**
+   * @param {BitReader} bits
+   * @param {string} key
+   */
+  #packedPoint(bits, key) {
+    const start = bits.offset;
+    const tracks = this.#tracks.get(key) ?? this.#state.tracks.get(key);
+    if (!tracks && this.#state.tracks.size + ++this.#newlyTracked > MAX_TRACKED_KEYS) {
+      throw new WireError(`more than ${MAX_TRACKED_KEYS} keys with tracks`, start);
+    }
+    const x = readValue(bits, tracks?.x);
+    const y = readValue(bits, tracks?.y);
+    this.#tracks.set(key, { x, y });
+    return checkedPoint(x.last, y.last, start);
+  }
+}
+
+/**
+ * @param {number} x
+ * @param {number} y
+ * @param {number} offset
+ */
+function checkedPoint(x, y, offset) {
+  for (const value of [x, y]) {
+    if (!Number.isFinite(value)) throw new WireError('position that is not finite', offset);
+    if (Math.fround(value) !== value) throw new WireError('position that is no float32', offset);
+  }
+  return { x, y };
+}

@@ -1,0 +1,96 @@
+// A client's reading of one connection: WebSocket messages in, events and control frames out.
+import { WireError } from './bytes.js';
+import { CursorDecoder } from './cursor-decoder.js';
+import { asEnvelope } from './envelope.js';
+import { decodeFrame, isFrame } from './frame.js';
+import { decodePresence } from './presence-codec.js';
+import { isObject } from './shapes.js';
+
+export const CURSOR_PREFIX = '__cursor:';
+export const PRESENCE_PREFIX = '__presence:';
+
+/**
+ * @typedef {import('./envelope.js').Envelope & {t?: number, schema?: number}} TopicEvent
+ *   `schema` is set if it came in a binary frame, and `t` if that frame had a stamp
+ * @typedef {{events: TopicEvent[], control?: Record<string, unknown>}} Received
+ */
+
+/**
+ * The tokens for a `hello` that asks for binary presence, and for cursors up to a schema.
+ * @param {number} maxSchema 1 to 4, or 0 for JSON alone
+ */
+export function capabilities(maxSchema) {
+  if (maxSchema === 0) return [];
+  // Schema N has token N + 1, and counts only with every token below it.
+  const cursor = Array.from({ length: maxSchema }, (_, index) => `cursor.protocol:${index + 2}`);
+  return ['presence.protocol:1', ...cursor];
+}
+
+/** Topic ids and the dictionary start empty on every connect, so each socket needs a new one. */
+export class Receiver {
+  /** @type {Map<number, string>} */
+  #topics = new Map();
+  #cursors = new CursorDecoder();
+
+  /**
+   * A well-formed message of an unknown kind gives nothing.
+   * @param {string | Uint8Array} message
+   * @returns {Received}
+   * @throws {WireError} after which the dictionary may be behind the server's
+   */
+  receive(message) {
+    return typeof message === 'string' ? this.#text(message) : { events: this.#binary(message) };
+  }
+
+  /**
+   * @param {string} text
+   * @returns {Received}
+   */
+  #text(text) {
+    const message = parse(text);
+    const envelope = asEnvelope(message);
+    if (envelope) return { events: [envelope] };
+    if (!isObject(message)) return { events: [] };
+
+    const { type, events, id, topic } = message;
+    if (type === 'batch' && Array.isArray(events)) {
+      return { events: events.flatMap((event) => asEnvelope(event) ?? []) };
+    }
+    if (type === 'wire-id' && typeof id === 'number' && typeof topic === 'string') {
+      this.#topics.set(id, topic);
+    }
+    return { events: [], control: message };
+  }
+
+  /**
+   * @param {Uint8Array} bytes
+   * @returns {TopicEvent[]}
+   */
+  #binary(bytes) {
+    if (!isFrame(bytes)) return [];
+    const { schema, topicId, seq, payload } = decodeFrame(bytes);
+    const topic = this.#topics.get(topicId);
+    if (topic === undefined) throw new WireError(`unannounced topic id ${topicId}`, 2);
+
+    const header = seq === 0 ? { topic, schema } : { topic, schema, seq };
+    if (topic.startsWith(CURSOR_PREFIX)) {
+      return [{ ...header, ...this.#cursors.decode(schema, payload) }];
+    }
+    if (topic.startsWith(PRESENCE_PREFIX)) {
+      return [{ ...header, ...decodePresence(schema, payload) }];
+    }
+    return [];
+  }
+}
+
+/**
+ * @param {string} text
+ * @returns {unknown}
+ */
+function parse(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new WireError('invalid JSON', 0);
+  }
+}
