@@ -1,0 +1,34 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+// Unchecked fixed-width loads and stores, for code that has checked its bounds once for many.
+namespace roomwire::detail {
+
+/// Compilers turn this into one byte swap.
+constexpr std::uint32_t to_big_endian(std::uint32_t v) noexcept {
+  if constexpr (std::endian::native == std::endian::big) return v;
+  return v << 24U | (v & 0xFF00U) << 8U | (v >> 8U & 0xFF00U) | v >> 24U;
+}
+
+inline std::uint32_t get_u32(const char* in) noexcept {
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, in, sizeof bits);
+  return to_big_endian(bits);
+}
+
+inline char* put_u32(char* out, std::uint32_t value) noexcept {
+  value = to_big_endian(value);
+  std::memcpy(out, &value, sizeof value);
+  return out + sizeof value;
+}
+
+inline float get_f32(const char* in) noexcept { return std::bit_cast<float>(get_u32(in)); }
+
+inline char* put_f32(char* out, float value) noexcept {
+  return put_u32(out, std::bit_cast<std::uint32_t>(value));
+}
+
+}  // namespace roomwire::detail

@@ -1,0 +1,169 @@
+#pragma once
+
+#include <roomwire/base/time.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace roomwire {
+
+class timer;
+
+/// Lets an event loop keep a scheduler on time through calls that the loop does not see.
+struct timekeeper {
+  /// Asked whenever the library needs the time, so that a call after a quiet hour is not stale.
+  std::function<time_point()> now;
+  /// Told that the next deadline has come nearer. It must not call back into the library.
+  std::function<void(time_point)> wake_at;
+};
+
+/// The present time and the queue of deadlines. It must outlive its timers.
+class scheduler {
+ public:
+  scheduler() = default;
+  scheduler(const scheduler&) = delete;
+  scheduler& operator=(const scheduler&) = delete;
+  ~scheduler() = default;
+
+  /// The latest time passed in, or the timekeeper's.
+  time_point now() {
+    if (keeper_.now) set_time(keeper_.now());
+    return now_;
+  }
+
+  /// Moves the clock without firing anything. Time never goes back.
+  void set_time(time_point now) noexcept {
+    if (now > now_) now_ = now;
+  }
+
+  void set_timekeeper(timekeeper keeper) { keeper_ = std::move(keeper); }
+
+  [[nodiscard]] std::optional<time_point> next_deadline() const noexcept {
+    if (heap_.empty()) return std::nullopt;
+    return heap_.front().deadline;
+  }
+
+  /// Fires each timer that is due at `now`, earliest first and in arming order among equals,
+  /// through `run(callback)`. A timer fires once a call, so one that is always due cannot spin.
+  template <class Run>
+  void advance(time_point now, Run run);
+
+  void advance(time_point now) {
+    advance(now, [](const std::function<void()>& callback) { callback(); });
+  }
+
+ private:
+  friend class timer;
+
+  struct entry {
+    time_point deadline;
+    std::uint64_t order = 0;
+    timer* owner = nullptr;
+
+    [[nodiscard]] bool before(const entry& other) const noexcept {
+      return std::tie(deadline, order) < std::tie(other.deadline, other.order);
+    }
+  };
+
+  void insert(timer& owner, time_point deadline);
+  void erase(timer& owner) noexcept;
+  void settle(std::size_t hole, const entry& item) noexcept;
+  void place(std::size_t at, const entry& item) noexcept;
+
+  std::vector<entry> heap_;
+  time_point now_;
+  timekeeper keeper_;
+  std::uint64_t armed_ = 0;
+  std::uint64_t pass_ = 0;
+};
+
+/// A callback at a deadline. Destroying it cancels it, from inside its own callback too. Arming
+/// allocates nothing once warm, nor does firing a callback that captures two pointers or fewer.
+class timer {
+ public:
+  timer(scheduler& clock, std::function<void()> callback)
+      : clock_{&clock}, callback_{std::move(callback)} {}
+  timer(const timer&) = delete;
+  timer& operator=(const timer&) = delete;
+  ~timer() { cancel(); }
+
+  [[nodiscard]] bool armed() const noexcept { return place_ != unarmed; }
+
+  /// Replaces any earlier deadline.
+  void arm(time_point deadline) {
+    cancel();
+    clock_->insert(*this, deadline);
+  }
+
+  void arm_after(duration delay) { arm(clock_->now() + delay); }
+
+  void cancel() noexcept {
+    if (armed()) clock_->erase(*this);
+  }
+
+ private:
+  friend class scheduler;
+  static constexpr std::size_t unarmed = (std::numeric_limits<std::size_t>::max)();
+
+  scheduler* clock_;
+  std::function<void()> callback_;
+  std::size_t place_ = unarmed;
+  std::uint64_t fired_in_pass_ = 0;
+};
+
+template <class Run>
+void scheduler::advance(time_point now, Run run) {
+  set_time(now);
+  const time_point until = now_;
+  const std::uint64_t pass = ++pass_;
+  while (!heap_.empty() && heap_.front().deadline <= until) {
+    timer& due = *heap_.front().owner;
+    if (due.fired_in_pass_ >= pass) return;
+    due.fired_in_pass_ = pass;
+    erase(due);
+    // A copy, since the callback may destroy its timer.
+    const std::function<void()> callback = due.callback_;
+    run(callback);
+  }
+}
+
+inline void scheduler::insert(timer& owner, time_point deadline) {
+  heap_.emplace_back();
+  settle(heap_.size() - 1, {deadline, armed_++, &owner});
+  if (owner.place_ == 0 && keeper_.wake_at) keeper_.wake_at(deadline);
+}
+
+inline void scheduler::erase(timer& owner) noexcept {
+  const std::size_t hole = std::exchange(owner.place_, timer::unarmed);
+  const entry last = heap_.back();
+  heap_.pop_back();
+  if (hole < heap_.size()) settle(hole, last);
+}
+
+/// Moves the hole up or down the heap to where `item` belongs, and fills it.
+inline void scheduler::settle(std::size_t hole, const entry& item) noexcept {
+  while (hole > 0 && item.before(heap_[(hole - 1) / 2])) {
+    place(hole, heap_[(hole - 1) / 2]);
+    hole = (hole - 1) / 2;
+  }
+  for (std::size_t child = (2 * hole) + 1; child < heap_.size(); child = (2 * hole) + 1) {
+    if (child + 1 < heap_.size() && heap_[child + 1].before(heap_[child])) ++child;
+    if (!heap_[child].before(item)) break;
+    place(hole, heap_[child]);
+    hole = child;
+  }
+  place(hole, item);
+}
+
+inline void scheduler::place(std::size_t at, const entry& item) noexcept {
+  heap_[at] = item;
+  item.owner->place_ = at;
+}
+
+}  // namespace roomwire

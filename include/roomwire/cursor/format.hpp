@@ -1,0 +1,103 @@
+#pragma once
+
+#include <roomwire/json/view.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+// The vocabulary of the cursor wire, shared by the codec, the service and the store.
+namespace roomwire::cursor {
+
+/// The cursors of topic `T` travel on the channel `__cursor:T`.
+inline constexpr std::string_view channel_prefix = "__cursor:";
+
+/// The forms of a binary payload. Each adds to the one before.
+enum class schema : std::uint8_t {
+  full_keys = 1,   ///< Every entry carries its key.
+  dictionary = 2,  ///< A key is bound to a short id once.
+  stamped = 3,     ///< Positions carry the server's time.
+  packed = 4,      ///< Each coordinate is coded against the one before.
+};
+
+/// The `hello` tokens for schemas 1 to 4. A schema needs its own token and every lower one.
+inline constexpr std::array<std::string_view, 4> capabilities{
+    "cursor.protocol:2", "cursor.protocol:3", "cursor.protocol:4", "cursor.protocol:5"};
+
+/// The events that have a binary form, by their first byte.
+enum class op : std::uint8_t { update = 1, bulk, remove, join, catalog };
+
+/// The event's name in a JSON envelope.
+constexpr std::string_view event_name(op event) noexcept {
+  constexpr std::array<std::string_view, 5> names{"update", "bulk", "remove", "join", "catalog"};
+  return names[static_cast<std::size_t>(event) - 1];
+}
+
+/// Dictionary ids are below this.
+inline constexpr std::size_t max_ids = 65536;
+
+/// A position as the binary wire carries it.
+struct position {
+  float x = 0;
+  float y = 0;
+
+  friend bool operator==(const position&, const position&) = default;
+};
+
+namespace detail {
+
+// From schema 2 on, a reference to a key starts with one of these, or with its id plus `first_id`.
+inline constexpr std::uint8_t bind_tag = 0;
+inline constexpr std::uint8_t inline_tag = 1;
+inline constexpr std::uint8_t first_id_tag = 2;
+
+/// Halfway from the largest binary32 to 2^128: from here up, narrowing gives infinity.
+inline constexpr double narrowing_limit = 0x1.ffffffp127;
+
+}  // namespace detail
+
+/// The position, if both numbers stay finite as binary32.
+inline std::optional<position> narrow(double x, double y) noexcept {
+  const auto fits = [](double v) {
+    return v > -detail::narrowing_limit && v < detail::narrowing_limit;
+  };
+  if (!fits(x) || !fits(y)) return std::nullopt;
+  return position{static_cast<float>(x), static_cast<float>(y)};
+}
+
+namespace detail {
+
+/// What one pass over cursor data finds.
+struct coordinates {
+  std::optional<double> x;
+  std::optional<double> y;
+  bool has_other_members = false;
+
+  explicit coordinates(json::view data) {
+    for (const auto& [name, value] : data.members()) {
+      if (name.is("x")) {
+        x = value.as_number();
+      } else if (name.is("y")) {
+        y = value.as_number();
+      } else {
+        has_other_members = true;
+      }
+    }
+  }
+
+  [[nodiscard]] std::optional<position> plain() const noexcept {
+    return x && y && !has_other_members ? narrow(*x, *y) : std::nullopt;
+  }
+};
+
+}  // namespace detail
+
+/// The position in data that the binary wire can carry: exactly the two numbers `x` and `y`. Any
+/// other data is "rich", and travels as JSON.
+inline std::optional<position> plain_position(json::view data) {
+  return detail::coordinates{data}.plain();
+}
+
+}  // namespace roomwire::cursor

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <roomwire/json/view.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace roomwire::json {
+
+/// One valid JSON value that owns its text. The default is `null`, as is one moved from.
+class text {
+ public:
+  text() = default;
+  text(json::view value) : text_{value.str()} {}
+
+  /// Reuses the storage, so a value of steady size allocates nothing.
+  text& operator=(json::view value) {
+    text_.assign(value.str());
+    return *this;
+  }
+
+  /// Valid until this changes, moves or goes.
+  [[nodiscard]] json::view view() const noexcept {
+    return text_.empty() ? json::view{} : json::view::unchecked(text_);
+  }
+  operator json::view() const noexcept { return view(); }
+
+  [[nodiscard]] std::string_view str() const noexcept { return view().str(); }
+
+ private:
+  std::string text_;
+};
+
+}  // namespace roomwire::json

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <roomwire/json/build.hpp>
+#include <roomwire/json/view.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace roomwire {
+
+/// The largest message that either end takes: the reference client discards a larger one.
+inline constexpr std::size_t max_message_bytes = std::size_t{1} << 20U;
+
+/// A client's control frame must be shorter than this.
+inline constexpr std::size_t control_frame_limit = 8192;
+
+/// Topics of one `subscribe-batch` past this many are denied.
+inline constexpr std::size_t max_batch_topics = 256;
+
+/// A server parses only text that could start `{"type"`, judged by this one byte.
+constexpr bool may_be_control_frame(std::string_view text) noexcept {
+  return text.size() > 3 && text[3] == 'y';
+}
+
+/// Starts a control frame with `type` first, where the other end looks for it:
+///
+///     control_frame("wire-id").add("topic", topic).add("id", id)
+inline json::object control_frame(std::string_view type) {
+  json::object made;
+  made.add("type", type);
+  return made;
+}
+
+/// Whether a frame's `ref` asks for an answer. Any other value means silent mode.
+constexpr bool is_ref(json::view ref) noexcept { return ref.is_number() || ref.is_string(); }
+
+/// The customary reasons in `subscribe-denied`. A host may give any other.
+namespace denial {
+inline constexpr std::string_view invalid_topic = "INVALID_TOPIC";
+inline constexpr std::string_view forbidden = "FORBIDDEN";
+inline constexpr std::string_view unauthenticated = "UNAUTHENTICATED";
+inline constexpr std::string_view rate_limited = "RATE_LIMITED";
+inline constexpr std::string_view batch_overflow = "BATCH_OVERFLOW";
+inline constexpr std::string_view internal_error = "INTERNAL_ERROR";
+}  // namespace denial
+
+/// WebSocket close codes that mean something to this protocol.
+namespace close_code {
+inline constexpr std::uint16_t normal = 1000;
+inline constexpr std::uint16_t going_away = 1001;
+inline constexpr std::uint16_t abnormal = 1006;          ///< Never sent: the socket just ended.
+inline constexpr std::uint16_t policy_violation = 1008;  ///< The client does not reconnect.
+inline constexpr std::uint16_t too_big = 1009;
+inline constexpr std::uint16_t unauthenticated = 4401;  ///< The client does not reconnect.
+inline constexpr std::uint16_t forbidden = 4403;        ///< The client does not reconnect.
+inline constexpr std::uint16_t throttled = 4429;        ///< The client backs off further.
+}  // namespace close_code
+
+}  // namespace roomwire

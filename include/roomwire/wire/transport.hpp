@@ -1,0 +1,94 @@
+#pragma once
+
+#include <roomwire/wire/message.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace roomwire {
+
+/// What became of a message.
+enum class send_status : std::uint8_t {
+  queued,   ///< It will arrive, in order. The host reports a drain as the queue shrinks.
+  written,  ///< It has gone to the operating system.
+  dropped,  ///< None of it will arrive. The host reports a drain when there is room again.
+  closed,   ///< The connection is gone.
+};
+
+constexpr bool is_accepted(send_status status) noexcept {
+  return status == send_status::queued || status == send_status::written;
+}
+
+namespace detail {
+
+template <class T>
+concept has_send = requires(T& socket, const message& out) {
+  { socket.send(out) } -> std::same_as<send_status>;
+};
+
+template <class T>
+concept has_buffered_amount = requires(const T& socket) {
+  { socket.buffered_amount() } -> std::convertible_to<std::size_t>;
+};
+
+template <class T>
+concept has_close = requires(T& socket, std::uint16_t code, std::string_view reason) {
+  socket.close(code, reason);
+};
+
+}  // namespace detail
+
+/// One open WebSocket, as a hub or a client sees it:
+///
+///     send_status send(const message&);                    // whole, and in order
+///     std::size_t buffered_amount() const;                 // accepted but not yet written
+///     void close(std::uint16_t code, std::string_view reason);  // after what is queued
+///
+/// `send` and `close` may call back into the hub.
+template <class T>
+concept transport = detail::has_send<T> && detail::has_buffered_amount<T> && detail::has_close<T>;
+
+/// Any transport, by reference, so that one hub can hold plain, TLS and in-memory sockets alike.
+class transport_ref {
+ public:
+  template <class T>
+    requires(!std::same_as<const T, const transport_ref>)
+  transport_ref(T& socket) noexcept : socket_{&socket} {
+    static_assert(detail::has_send<T>, "a transport needs: send_status send(const message&)");
+    static_assert(detail::has_buffered_amount<T>,
+                  "a transport needs: std::size_t buffered_amount() const");
+    static_assert(detail::has_close<T>,
+                  "a transport needs: void close(std::uint16_t code, std::string_view reason)");
+    if constexpr (transport<T>) calls_ = &calls_of<T>;
+  }
+
+  [[nodiscard]] send_status send(const message& out) const { return calls_->send(socket_, out); }
+  [[nodiscard]] std::size_t buffered_amount() const { return calls_->buffered_amount(socket_); }
+  void close(std::uint16_t code, std::string_view reason) const {
+    calls_->close(socket_, code, reason);
+  }
+
+ private:
+  struct call_table {
+    send_status (*send)(void*, const message&);
+    std::size_t (*buffered_amount)(const void*);
+    void (*close)(void*, std::uint16_t, std::string_view);
+  };
+
+  template <class T>
+  static constexpr call_table calls_of{
+      [](void* socket, const message& out) { return static_cast<T*>(socket)->send(out); },
+      [](const void* socket) -> std::size_t {
+        return static_cast<const T*>(socket)->buffered_amount();
+      },
+      [](void* socket, std::uint16_t code, std::string_view reason) {
+        static_cast<T*>(socket)->close(code, reason);
+      }};
+
+  void* socket_;
+  const call_table* calls_ = nullptr;
+};
+
+}  // namespace roomwire
