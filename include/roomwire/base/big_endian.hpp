@@ -25,6 +25,24 @@ inline char* put_u32(char* out, std::uint32_t value) noexcept {
   return out + sizeof value;
 }
 
+constexpr std::uint64_t to_big_endian(std::uint64_t v) noexcept {
+  if constexpr (std::endian::native == std::endian::big) return v;
+  return std::uint64_t{to_big_endian(static_cast<std::uint32_t>(v))} << 32U |
+         to_big_endian(static_cast<std::uint32_t>(v >> 32U));
+}
+
+inline std::uint64_t get_u64(const char* in) noexcept {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, in, sizeof bits);
+  return to_big_endian(bits);
+}
+
+inline char* put_u64(char* out, std::uint64_t value) noexcept {
+  value = to_big_endian(value);
+  std::memcpy(out, &value, sizeof value);
+  return out + sizeof value;
+}
+
 inline float get_f32(const char* in) noexcept { return std::bit_cast<float>(get_u32(in)); }
 
 inline char* put_f32(char* out, float value) noexcept {
