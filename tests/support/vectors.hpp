@@ -1,0 +1,70 @@
+#pragma once
+
+#include <roomwire/json/text.hpp>
+#include <roomwire/json/view.hpp>
+
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/catch.hpp"
+
+// The reference implementation's vectors, where they lie beside the checkout, and hex.
+namespace support {
+
+inline std::string to_hex(std::string_view bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string hex;
+  for (const char c : bytes) {
+    hex += digits[static_cast<unsigned char>(c) / 16U];
+    hex += digits[static_cast<unsigned char>(c) % 16U];
+  }
+  return hex;
+}
+
+/// Spaces may stand between bytes.
+inline std::string from_hex(std::string_view hex) {
+  std::string bytes;
+  for (std::size_t at = hex.find_first_not_of(' '); at < hex.size();
+       at = hex.find_first_not_of(' ', at + 2)) {
+    bytes += static_cast<char>(std::stoi(std::string{hex.substr(at, 2)}, nullptr, 16));
+  }
+  return bytes;
+}
+
+/// The content of a JSON string.
+inline std::string string_of(roomwire::json::view string) { return string.as_string().value(); }
+
+/// The bytes that a JSON string spells in hex.
+inline std::string bytes_of(roomwire::json::view hex) { return from_hex(string_of(hex)); }
+
+inline std::filesystem::path shared_vectors_folder() {
+  return std::filesystem::path{ROOMWIRE_SOURCE_DIR} / ".." / "shared" / "vectors";
+}
+
+/// Whether the folder is there. If not, says that `what` is skipped.
+inline bool has_shared_vectors(std::string_view what) {
+  if (std::filesystem::is_directory(shared_vectors_folder())) return true;
+  WARN("Skipped " << what << ": there is no ../shared/vectors");
+  return false;
+}
+
+/// The cases of a `.jsonl` file; none, with a message, where the folder is absent.
+///
+///     for (const json::view vector : support::shared_vectors("varint.jsonl")) ...
+inline std::vector<roomwire::json::text> shared_vectors(std::string_view file) {
+  std::vector<roomwire::json::text> cases;
+  if (!has_shared_vectors(file)) return cases;
+  std::ifstream in{shared_vectors_folder() / file, std::ios::binary};
+  for (std::string line; std::getline(in, line);) {
+    cases.emplace_back(roomwire::json::parse(line).value());
+  }
+  INFO(file);
+  REQUIRE_FALSE(cases.empty());
+  return cases;
+}
+
+}  // namespace support
