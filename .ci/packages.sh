@@ -1,0 +1,131 @@
+# shellcheck shell=bash
+# Finds what a run script needs. On Debian and Ubuntu it installs what is missing, and never
+# removes a package; elsewhere it names it.
+
+# need THING...: makes sure of each, and turns on its CMake option. A name that is not listed here
+# is a command in the package of the same name.
+need() {
+  local thing missing=()
+  for thing in "$@"; do
+    case $thing in
+      toolchain)
+        have "${CXX:-c++}" || missing+=(g++)
+        have cmake || missing+=(cmake)
+        have ninja || missing+=(ninja-build)
+        ;;
+      catch2) have_header catch2/catch.hpp || have_header catch2/catch_all.hpp || missing+=(catch2) ;;
+      benchmark) have_header benchmark/benchmark.h || missing+=(libbenchmark-dev) ;;
+      libfuzzer) have_libfuzzer || missing+=(clang-19 libclang-rt-19-dev llvm-19) ;;
+      node) { have node && have npm; } || missing+=(nodejs npm ca-certificates) ;;
+      beast) cmake_options+=(-DROOMWIRE_WITH_BEAST=ON) ;;
+      libwebsockets)
+        have_header libwebsockets.h || missing+=(libwebsockets-dev)
+        cmake_options+=(-DROOMWIRE_WITH_LIBWEBSOCKETS=ON)
+        ;;
+      hiredis)
+        have_header hiredis/async.h || missing+=(libhiredis-dev)
+        cmake_options+=(-DROOMWIRE_WITH_REDIS=ON)
+        ;;
+      redis-server) have redis-server || have redis-check-rdb || missing+=(redis-tools) ;;
+      browser)
+        have chromium || missing+=(chromium)
+        cmake_options+=(-DROOMWIRE_WITH_BROWSER=ON)
+        ;;
+      peers)
+        have_header simdjson.h || missing+=(libsimdjson-dev)
+        cmake_options+=(-DROOMWIRE_WITH_PEERS=ON)
+        ;;
+      *) have "$thing" || missing+=("$thing") ;;
+    esac
+  done
+  if ((${#missing[@]})); then install_packages "${missing[@]}" </dev/null >&2; fi
+  if [[ " $* " == *" beast "* ]]; then find_boost </dev/null >&2; fi
+  if [[ " $* " == *" redis-server "* ]]; then find_redis_server; fi
+  if [[ " $* " == *" node "* ]]; then install_node_modules </dev/null >&2; fi
+}
+
+# holds CONDITION [HEADER]: whether the preprocessor finds CONDITION true, after including HEADER.
+holds() {
+  printf '%s\n#if !(%s)\n#error\n#endif\n' "${2:+#include <$2>}" "$1" |
+    "${CXX:-c++}" -E -x c++ - >/dev/null 2>&1
+}
+
+have_header() { holds "__has_include(<$1>)"; }
+
+have_libfuzzer() {
+  have clang++-19 &&
+    [[ -n $(find -L "$(clang++-19 -print-resource-dir)/" -name 'libclang_rt.fuzzer*' -print -quit) ]]
+}
+
+can_install() { have apt-get && [[ -f /etc/debian_version ]]; }
+
+apt_as_root() {
+  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@")
+  if ((EUID == 0)); then
+    "${command[@]}"
+  elif have sudo; then
+    sudo "${command[@]}"
+  else
+    die "As root, run: apt-get $*"
+  fi
+}
+
+install_packages() {
+  can_install || die "Install these, named here as Debian names them, and run this again: $*"
+  say "Installing $*"
+  # One unreachable source fails the update, and the others may still serve.
+  if ((EUID == 0)) || have sudo; then apt_as_root update || true; fi
+  apt_as_root install -y --no-remove --no-install-recommends "$@" >/dev/null ||
+    die "Could not install: $*"
+}
+
+# Debian's Boost versions conflict with each other, so a missing or old one is never installed
+# over: the headers are unpacked into the build folder instead.
+find_boost() {
+  holds 'BOOST_VERSION >= 108100' boost/version.hpp && return
+  # shellcheck disable=SC2154 # Set by common.sh.
+  local folder=$build_root/boost
+  [[ -d $folder ]] || unpack_boost "$folder"
+  cmake_options+=("-DROOMWIRE_BOOST_INCLUDE_DIR=$folder/usr/include")
+}
+
+boost_package() {
+  apt-cache search --names-only '^libboost1\.(8[1-9]|9[0-9]|1[0-9][0-9])-dev$' |
+    sort -V | sed -n '1s/ .*//p'
+}
+
+unpack_boost() {
+  local advice='Install Boost 1.81 or later (its headers are enough) and run this again.'
+  local scratch package
+  can_install || die "$advice"
+  mkdir -p "$build_root"
+  scratch=$(mktemp -d "$1.XXXXXX")
+  package=$(boost_package)
+  if [[ -z $package ]] || ! (cd "$scratch" && apt-get -qq download "$package" 2>/dev/null); then
+    apt_as_root update || true
+    package=$(boost_package)
+    [[ -n $package ]] || die "$advice"
+    (cd "$scratch" && apt-get -qq download "$package")
+  fi
+  say "Unpacking $package into $1"
+  dpkg-deb --extract "$scratch"/*.deb "$scratch/files"
+  [[ -d $1 ]] || mv "$scratch/files" "$1"
+  rm -r "$scratch"
+}
+
+# Debian's redis-server package would start a service. The program itself is in redis-tools, and
+# acts as the server when it is called by that name.
+find_redis_server() {
+  have redis-server && return
+  mkdir -p "$build_root/bin"
+  ln -sf "$(command -v redis-check-rdb)" "$build_root/bin/redis-server"
+  export PATH=$build_root/bin:$PATH
+}
+
+install_node_modules() {
+  # shellcheck disable=SC2154 # Set by common.sh.
+  local folder=$root/tests
+  if [[ $folder/package-lock.json -nt $folder/node_modules/.package-lock.json ]]; then
+    (cd "$folder" && npm ci)
+  fi
+}

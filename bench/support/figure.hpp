@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace bench {
+
+/// The time of one benchmark's iteration over another's, each the minimum of its repetitions.
+/// That is CPU time, unless the benchmark asks for real or manual time. Benchmarks are named with
+/// their arguments, as in "flush/1000".
+struct time_ratio {
+  std::string numerator;
+  std::string denominator;
+};
+
+/// One of a benchmark's `state.counters`, from the repetition least favourable to the target.
+struct counter {
+  std::string benchmark;
+  std::string name;
+};
+
+struct target {
+  enum { none, minimum, maximum } kind = none;
+  double bound = 0;
+};
+
+constexpr target at_least(double bound) { return {target::minimum, bound}; }
+constexpr target at_most(double bound) { return {target::maximum, bound}; }
+
+/// A row of the table that `bench/run` prints.
+struct figure {
+  std::string key;
+  std::string description;
+  std::variant<time_ratio, counter> source;
+  target goal = {};
+};
+
+inline std::vector<figure>& figures() {
+  static std::vector<figure> all;
+  return all;
+}
+
+/// Declares a figure, at namespace scope beside the benchmarks that it reads:
+///
+///     const bench::headline speedup({"decode_vs_simdjson", "a warm bulk against its JSON",
+///                                    bench::time_ratio{"simdjson_bulk", "decode_bulk"},
+///                                    bench::at_least(25)});
+struct headline {
+  explicit headline(const figure& declared) { figures().push_back(declared); }
+};
+
+}  // namespace bench

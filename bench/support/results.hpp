@@ -1,0 +1,104 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/figure.hpp"
+
+namespace bench {
+
+/// Gathers what Google Benchmark measures, and prints a line for each benchmark to standard error.
+class results : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context&) override { return true; }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    std::string name;
+    for (const Run& run : runs) {
+      if (run.run_type != Run::RT_Iteration) continue;
+      if (const auto error = error_of(run)) {
+        std::fprintf(stderr, "%s FAILED: %s\n", name_of(run).c_str(), error->c_str());
+        failed_ = true;
+        return;
+      }
+      name = name_of(run);
+      record(samples_[name], run);
+    }
+    if (!name.empty()) print(name, samples_[name]);
+  }
+
+  [[nodiscard]] bool failed() const { return failed_; }
+
+  /// The figure's value, unless something that it reads did not run.
+  [[nodiscard]] std::optional<double> value_of(const figure& wanted) const {
+    if (const auto* ratio = std::get_if<time_ratio>(&wanted.source)) {
+      if (!samples_.contains(ratio->numerator) || !samples_.contains(ratio->denominator)) return {};
+      return smallest(samples_.at(ratio->numerator).seconds) /
+             smallest(samples_.at(ratio->denominator).seconds);
+    }
+    const auto& source = std::get<counter>(wanted.source);
+    if (!samples_.contains(source.benchmark)) return {};
+    const auto& counters = samples_.at(source.benchmark).counters;
+    if (!counters.contains(source.name)) return {};
+    const auto& values = counters.at(source.name);
+    return wanted.goal.kind == target::minimum ? smallest(values) : largest(values);
+  }
+
+ private:
+  /// One value for each repetition.
+  struct samples {
+    std::vector<double> seconds;
+    std::map<std::string, std::vector<double>> counters;
+  };
+
+  static double smallest(const std::vector<double>& values) {
+    return *std::min_element(values.begin(), values.end());
+  }
+
+  static double largest(const std::vector<double>& values) {
+    return *std::max_element(values.begin(), values.end());
+  }
+
+  static std::string name_of(const Run& run) {
+    const auto& name = run.run_name;
+    return name.args.empty() ? name.function_name : name.function_name + '/' + name.args;
+  }
+
+  // Google Benchmark renamed these members in 1.8.
+  template <class AnyRun>
+  static std::optional<std::string> error_of(const AnyRun& run) {
+    if constexpr (requires { run.error_occurred; }) {
+      if (run.error_occurred) return run.error_message;
+    } else {
+      if (run.skipped) return run.skip_message;
+    }
+    return {};
+  }
+
+  static void record(samples& into, const Run& run) {
+    const bool by_cpu = !run.run_name.time_type.ends_with("real_time") &&
+                        !run.run_name.time_type.ends_with("manual_time");
+    const double seconds = by_cpu ? run.cpu_accumulated_time : run.real_accumulated_time;
+    into.seconds.push_back(seconds / static_cast<double>(run.iterations));
+    for (const auto& [name, count] : run.counters) into.counters[name].push_back(count.value);
+  }
+
+  static void print(const std::string& name, const samples& taken) {
+    std::fprintf(stderr, "%-48s %14.1f ns", name.c_str(), smallest(taken.seconds) * 1e9);
+    for (const auto& [counter_name, values] : taken.counters) {
+      std::fprintf(stderr, "  %s=%g", counter_name.c_str(), largest(values));
+    }
+    std::fputc('\n', stderr);
+  }
+
+  std::map<std::string, samples> samples_;
+  bool failed_ = false;
+};
+
+}  // namespace bench

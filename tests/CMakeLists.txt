@@ -1,0 +1,44 @@
+set(ROOMWIRE_TEST_BATCH_SIZE 4 CACHE STRING "Test files compiled as one unit; 0 for a whole folder")
+
+find_package(Catch2 REQUIRED)
+find_package(Threads REQUIRED)
+
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  set(catch_main Catch2::Catch2WithMain)
+else()
+  set(catch_main roomwire_catch_main)
+  add_library(roomwire_catch_main STATIC support/catch_main.cpp)
+  target_link_libraries(roomwire_catch_main PUBLIC Catch2::Catch2)
+endif()
+
+# roomwire_add_tests(NAME [SOURCES file...] [LIBRARIES target...])
+#
+# Adds the Catch2 program NAME_tests and the test NAME, which runs it. SOURCES defaults to the
+# calling folder's *_test.cpp.
+function(roomwire_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  if(NOT arg_SOURCES)
+    file(GLOB arg_SOURCES CONFIGURE_DEPENDS *_test.cpp)
+  endif()
+  add_executable(${name}_tests ${arg_SOURCES})
+  target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${name}_tests PRIVATE ROOMWIRE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name}_tests PRIVATE
+    roomwire::roomwire roomwire_warnings roomwire_sanitizers ${catch_main} Threads::Threads
+    ${arg_LIBRARIES})
+  set_target_properties(${name}_tests PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${ROOMWIRE_TEST_BATCH_SIZE})
+  add_test(NAME ${name} COMMAND ${name}_tests)
+endfunction()
+
+# Every folder gets a build folder of its own, which is how `tests/run FOLDER` selects it.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+file(GLOB own_lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(REMOVE_ITEM folders node_modules support)
+foreach(folder IN LISTS folders)
+  if(${folder}/CMakeLists.txt IN_LIST own_lists)
+    add_subdirectory(${folder})
+  elseif(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+    add_subdirectory(${PROJECT_SOURCE_DIR}/.cmake/test_folder ${folder})
+  endif()
+endforeach()
