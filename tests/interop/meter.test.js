@@ -1,0 +1,21 @@
+// The board's byte meter.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Meter } from '../../spec/reference/board/meter.js';
+import { CursorEncoder, encodeFrame, Receiver } from '../../spec/reference/board/protocol.js';
+
+test('JSON is charged for what a JSON client would receive, and no more', () => {
+  const topic = '__cursor:room';
+  const data = { key: 'é', data: { x: 0.1, y: 250 } };
+  const announcement = JSON.stringify({ type: 'wire-id', topic, id: 1 });
+  const payload = new CursorEncoder(3).encode('update', data, 1000);
+  const frame = encodeFrame({ schema: 3, topicId: 1, seq: 5, payload });
+  const envelope = JSON.stringify({ topic, event: 'update', data, seq: 5 });
+
+  const meter = new Meter();
+  const receiver = new Receiver();
+  for (const message of [announcement, frame]) meter.count(message, receiver.receive(message));
+  assert.equal(meter.wireBytes, announcement.length + frame.length);
+  assert.equal(meter.jsonBytes, Buffer.byteLength(envelope));
+  assert.equal(meter.schema, 3);
+});
