@@ -38,6 +38,9 @@ constexpr std::string_view event_name(op event) noexcept {
 /// Dictionary ids are below this.
 inline constexpr std::size_t max_ids = 65536;
 
+/// A key of more bytes than this is sent in full each time, and never bound to an id.
+inline constexpr std::size_t max_bound_key_size = 4096;
+
 /// A position as the binary wire carries it.
 struct position {
   float x = 0;

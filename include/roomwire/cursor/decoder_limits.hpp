@@ -1,0 +1,21 @@
+#pragma once
+
+#include <roomwire/cursor/format.hpp>
+
+#include <cstddef>
+
+namespace roomwire::cursor {
+
+/// What a peer may make a decoder remember. A frame that would pass a limit is refused.
+struct decoder_limits {
+  /// Ids are below this. The table takes a view for every id up to the highest that is bound.
+  std::size_t max_ids = cursor::max_ids;
+  /// The longest key that may be bound, in bytes. Each use of an id stands for this much text.
+  std::size_t max_key_size = max_bound_key_size;
+  /// The size of all bound keys, and likewise of all keys with tracks: 128 bytes for every id.
+  std::size_t max_key_bytes = 128 * cursor::max_ids;
+  /// The keys that have schema 4 tracks, which last until their `remove`.
+  std::size_t max_tracks = 4 * cursor::max_ids;
+};
+
+}  // namespace roomwire::cursor

@@ -1,0 +1,187 @@
+#pragma once
+
+#include <roomwire/base/big_endian.hpp>
+#include <roomwire/base/byte_writer.hpp>
+#include <roomwire/base/detail/radix_sort.hpp>
+#include <roomwire/base/varint.hpp>
+#include <roomwire/cursor/detail/key_index.hpp>
+#include <roomwire/cursor/detail/position_bits.hpp>
+#include <roomwire/cursor/detail/track.hpp>
+#include <roomwire/cursor/format.hpp>
+#include <roomwire/cursor/interned_key.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace roomwire::cursor::detail {
+
+/// The encoder's dictionary, which chooses ids as the reference implementation does. It remembers
+/// a key for as long as the key is bound, is interned or has tracks.
+class key_table {
+ public:
+  explicit key_table(std::size_t capacity) noexcept : capacity_{capacity} {}
+
+  void start_message() noexcept { ++message_; }
+
+  /// The key's slot, which is made if need be: `tidy` it after use.
+  std::uint32_t slot_of(std::string_view key) {
+    if (const std::uint32_t slot = index_.find(key); slot != no_slot) return slot;
+    hot_.resize(index_.slot_count() + 1);
+    cold_.resize(index_.slot_count() + 1);
+    return index_.add(key);
+  }
+
+  /// `no_slot` unless the key is still interned.
+  [[nodiscard]] std::uint32_t slot_of(interned_key key) const noexcept {
+    const bool held = key.slot_ < hot_.size() && hot_[key.slot_].generation == key.generation_;
+    return held && cold_[key.slot_].pins > 0 ? key.slot_ : no_slot;
+  }
+
+  [[nodiscard]] std::string_view key(std::uint32_t slot) const noexcept { return index_.key(slot); }
+  [[nodiscard]] track_pair& tracks(std::uint32_t slot) noexcept { return cold_[slot].tracks; }
+
+  /// Forgets the key, unless there is a reason to remember it.
+  void tidy(std::uint32_t slot) {
+    if (hot_[slot].tag_size > 0 || cold_[slot].pins > 0 || cold_[slot].tracks.started()) return;
+    index_.erase(slot);
+  }
+
+  interned_key pin(std::string_view key) {
+    const std::uint32_t slot = slot_of(key);
+    ++cold_[slot].pins;
+    return {slot, hot_[slot].generation};
+  }
+
+  void unpin(interned_key key) {
+    const std::uint32_t slot = slot_of(key);
+    if (slot == no_slot || --cold_[slot].pins > 0) return;
+    ++hot_[slot].generation;
+    tidy(slot);
+  }
+
+  /// Writes a reference to the key, and binds it if it can.
+  void write_reference(byte_writer out, std::uint32_t slot) {
+    hot_part& used = hot_[slot];
+    used.last_message = message_;
+    if (used.tag_size > 0) {
+      out.bytes({used.tag.data(), used.tag_size});
+    } else if (bind(slot)) {
+      out.u8(bind_tag).varint(cold_[slot].id).str(key(slot));
+    } else {
+      out.u8(inline_tag).str(key(slot));
+    }
+  }
+
+  /// The warm path: if every key is bound and every position finite, appends all the entries as
+  /// the next message. Otherwise it changes nothing.
+  bool write_warm(std::string& out, std::span<const interned_position> entries) {
+    const std::size_t start = out.size();
+    out.resize(start + (entries.size() * (max_tag_size + position_size)));
+    // Locals, because a store through `at` could otherwise change any member.
+    char* at = out.data() + start;
+    const std::span<hot_part> hot = hot_;
+    for (const interned_position& entry : entries) {
+      const std::uint64_t word = to_word(entry.at);
+      const hot_part* known = entry.key.slot_ < hot.size() ? &hot[entry.key.slot_] : nullptr;
+      if (known == nullptr || known->generation != entry.key.generation_ || known->tag_size == 0 ||
+          !both_finite(word)) [[unlikely]] {
+        out.resize(start);
+        return false;
+      }
+      // Copy a whole word whatever the tag's width: the position overwrites the excess.
+      const std::size_t tag_size = known->tag_size;
+      std::memcpy(at, known, max_tag_size + 1);
+      at = roomwire::detail::put_u64(at + tag_size, word);
+    }
+    out.resize(static_cast<std::size_t>(at - out.data()));
+    const std::uint64_t message = ++message_;
+    for (const interned_position& entry : entries) hot[entry.key.slot_].last_message = message;
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t max_tag_size = varint_size(max_ids - 1 + first_id_tag);
+
+  /// All that the warm path touches.
+  struct hot_part {
+    /// The reference, already encoded. Its size is zero while the key is not bound.
+    std::array<char, max_tag_size> tag{};
+    std::uint8_t tag_size = 0;
+    std::uint32_t generation = 0;
+    std::uint64_t last_message = 0;
+  };
+
+  struct cold_part {
+    track_pair tracks;
+    std::uint64_t binding_order = 0;
+    std::uint32_t id = 0;
+    std::uint32_t pins = 0;
+  };
+
+  bool bind(std::uint32_t slot) {
+    if (key(slot).size() > max_bound_key_size) return false;
+    std::uint32_t id = 0;
+    if (slot_by_id_.size() < capacity_) {
+      id = static_cast<std::uint32_t>(slot_by_id_.size());
+      slot_by_id_.push_back(slot);
+    } else {
+      const std::uint32_t victim = next_victim();
+      if (victim == no_slot) return false;
+      id = cold_[victim].id;
+      slot_by_id_[id] = slot;
+      hot_[victim].tag_size = 0;
+      tidy(victim);
+    }
+    cold_[slot].id = id;
+    cold_[slot].binding_order = ++bindings_;
+    roomwire::detail::put_varint(hot_[slot].tag.data(), id + first_id_tag);
+    hot_[slot].tag_size = static_cast<std::uint8_t>(varint_size(id + first_id_tag));
+    return true;
+  }
+
+  /// The key last used longest ago, and of those the first bound; never one of this message.
+  ///
+  /// A use only stamps its key. The keys are lined up when the last line runs out, and one used
+  /// since then is passed over. Lining up is linear and each key leaves the line by an eviction or
+  /// a use, so both take amortised constant time.
+  std::uint32_t next_victim() {
+    for (;;) {
+      while (next_in_line_ < line_.size()) {
+        const std::uint32_t slot = line_[next_in_line_++];
+        if (hot_[slot].last_message < lined_up_at_) return slot;
+      }
+      if (lined_up_at_ == message_) return no_slot;
+      line_up();
+    }
+  }
+
+  void line_up() {
+    using roomwire::detail::radix_sort;
+    line_ = slot_by_id_;
+    radix_sort(line_, scratch_, [this](std::uint32_t slot) { return cold_[slot].binding_order; });
+    radix_sort(line_, scratch_, [this](std::uint32_t slot) { return hot_[slot].last_message; });
+    next_in_line_ = 0;
+    lined_up_at_ = message_;
+  }
+
+  std::size_t capacity_;
+  key_index index_;
+  std::vector<hot_part> hot_;
+  std::vector<cold_part> cold_;
+  std::vector<std::uint32_t> slot_by_id_;
+  std::uint64_t message_ = 0;
+  std::uint64_t bindings_ = 0;
+
+  std::vector<std::uint32_t> line_;
+  std::vector<std::uint32_t> scratch_;
+  std::size_t next_in_line_ = 0;
+  std::uint64_t lined_up_at_ = 0;
+};
+
+}  // namespace roomwire::cursor::detail

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <roomwire/base/byte_writer.hpp>
+#include <roomwire/base/utf8.hpp>
+#include <roomwire/json/view.hpp>
+#include <roomwire/json/write.hpp>
+#include <roomwire/presence/decoder.hpp>
+#include <roomwire/presence/detail/key_order.hpp>
+#include <roomwire/presence/format.hpp>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+// Both forms list keys as JavaScript does: plain integers below 2^32 - 1 first, ascending, then
+// the others as given. Values pass through as written. No event may view the buffer that it is
+// written to.
+namespace roomwire::presence {
+
+namespace detail {
+
+inline bool keys_are_utf8(std::span<const entry> roster) noexcept {
+  for (const entry& member : roster) {
+    if (!check_utf8(member.key)) return false;
+  }
+  return true;
+}
+
+inline void write_roster(byte_writer out, std::span<const entry> roster) {
+  out.varint(roster.size());
+  visit_in_key_order(roster,
+                     [&](const entry& member) { out.str(member.key).str(member.value.str()); });
+}
+
+inline void write_object(std::string& out, std::span<const entry> roster) {
+  const char* separator = "";
+  out += '{';
+  visit_in_key_order(roster, [&](const entry& member) {
+    json::write(out += separator, member.key);
+    json::write(out += ':', member.value);
+    separator = ",";
+  });
+  out += '}';
+}
+
+inline void write_keys(std::string& out, std::span<const entry> roster) {
+  out += '[';
+  for (const entry& member : roster) {
+    if (&member != roster.data()) out += ',';
+    json::write(out, member.key);
+  }
+  out += ']';
+}
+
+}  // namespace detail
+
+/// Appends the event's binary payload. Returns false, appending nothing, if it must go as JSON:
+/// it has `updates`, is `keys_only`, or has a key that is not UTF-8.
+[[nodiscard]] inline bool encode(std::string& out, const event& message) {
+  if (!message.updates.empty() || message.keys_only) return false;
+  if (!detail::keys_are_utf8(message.members) || !detail::keys_are_utf8(message.leaves)) {
+    return false;
+  }
+  byte_writer payload{out};
+  payload.u8(static_cast<std::uint8_t>(message.kind));
+  detail::write_roster(payload, message.members);
+  if (message.kind == op::diff) detail::write_roster(payload, message.leaves);
+  return true;
+}
+
+/// The same, from an envelope's event name and data. It also declines what `decoder` refuses.
+[[nodiscard]] inline bool encode(std::string& out, std::string_view name, json::view data) {
+  decoder reader;
+  const auto message = reader.decode(name, data);
+  return message && encode(out, *message);
+}
+
+/// Appends the `data` of the event's JSON envelope, whose name is `event_name(message.kind)`.
+/// A `diff` always has `joins` and `leaves`, and has `updates` only when there are some.
+inline void write_json(std::string& out, const event& message) {
+  if (message.keys_only) return detail::write_keys(out, message.members);
+  if (message.kind != op::diff) return detail::write_object(out, message.members);
+  detail::write_object(out += R"({"joins":)", message.members);
+  detail::write_object(out += R"(,"leaves":)", message.leaves);
+  if (!message.updates.empty()) detail::write_object(out += R"(,"updates":)", message.updates);
+  out += '}';
+}
+
+}  // namespace roomwire::presence
