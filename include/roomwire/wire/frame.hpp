@@ -27,19 +27,24 @@ struct frame {
 
 namespace detail {
 
-/// The bytes before a frame's payload.
+/// A frame's header, and then up to `max_lead_size` bytes of its payload.
 class frame_head {
  public:
-  frame_head(std::uint8_t schema, std::uint64_t topic_id, std::uint64_t seq) noexcept
-      : bytes_{static_cast<char>(frame_tag), static_cast<char>(schema)},
-        size_{static_cast<std::size_t>(put_varint(put_varint(&bytes_[2], topic_id), seq) -
-                                       bytes_.data())} {}
+  static constexpr std::size_t max_lead_size = 9;
+
+  frame_head(std::uint8_t schema, std::uint64_t topic_id, std::uint64_t seq,
+             std::string_view lead = {}) noexcept
+      : bytes_{static_cast<char>(frame_tag), static_cast<char>(schema)} {
+    char* end = put_varint(put_varint(&bytes_[2], topic_id), seq);
+    for (const char byte : lead.substr(0, max_lead_size)) *end++ = byte;
+    size_ = static_cast<std::size_t>(end - bytes_.data());
+  }
 
   [[nodiscard]] std::string_view view() const noexcept { return {bytes_.data(), size_}; }
 
  private:
-  std::array<char, 2 + (2 * max_varint_size)> bytes_;
-  std::size_t size_;
+  std::array<char, 2 + (2 * max_varint_size) + max_lead_size> bytes_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace detail

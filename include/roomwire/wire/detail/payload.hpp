@@ -26,8 +26,11 @@ inline result<json::view> read_json(byte_reader& in) {
   const std::size_t start = in.offset();
   ROOMWIRE_TRY(text, in.bytes(size));
   const auto value = json::parse(text);
-  if (!value) return value.error().shifted(start);
-  return value;
+  if (value) return value;
+  error cause = value.error().shifted(start);
+  // The field is all there, so more input would not mend it.
+  if (cause.code == errc::truncated) cause.code = errc::invalid_json;
+  return cause;
 }
 
 }  // namespace roomwire::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <roomwire/base/slot_map.hpp>
+#include <roomwire/base/time.hpp>
+#include <roomwire/server/detail/capability_pool.hpp>
+#include <roomwire/wire/transport.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace roomwire {
+
+class connection;
+class subscription;
+
+/// Names a connection of one hub. A call with the id of one that has closed is a counted no-op.
+using connection_id = handle<connection>;
+
+/// A plug-in's state for each connection. Erase an entry in `on_closed`.
+template <class T>
+using per_connection = side_table<connection, T>;
+
+struct traffic_counts {
+  std::uint64_t messages_in = 0;
+  std::uint64_t bytes_in = 0;
+  std::uint64_t messages_out = 0;
+  std::uint64_t bytes_out = 0;
+};
+
+/// One client, as plug-ins see it. It keeps its address until `on_closed` has returned.
+class connection {
+ public:
+  connection(connection_id id, transport_ref socket, std::uint64_t number, time_point now) noexcept
+      : socket_{socket}, id_{id}, number_{number}, opened_at_{now} {}
+
+  [[nodiscard]] connection_id id() const noexcept { return id_; }
+
+  /// Its place in the order of opening, from 1.
+  [[nodiscard]] std::uint64_t number() const noexcept { return number_; }
+  [[nodiscard]] time_point opened_at() const noexcept { return opened_at_; }
+
+  /// False from the moment either side closes, which may be in the middle of a turn.
+  [[nodiscard]] bool is_open() const noexcept { return open_; }
+
+  /// Whether its latest `hello` named `token`.
+  [[nodiscard]] bool has_capability(std::string_view token) const noexcept {
+    if (capabilities_ == nullptr) return false;
+    const std::vector<std::string>& tokens = capabilities_->tokens;
+    return std::find(tokens.begin(), tokens.end(), token) != tokens.end();
+  }
+
+  /// Bytes that the transport has accepted and not yet written; 0 once closed.
+  [[nodiscard]] std::size_t buffered_amount() const {
+    return open_ ? socket_.buffered_amount() : 0;
+  }
+
+  /// In no particular order. Valid until it next joins or leaves a topic.
+  [[nodiscard]] std::span<subscription* const> subscriptions() const noexcept {
+    return subscriptions_;
+  }
+
+  [[nodiscard]] const traffic_counts& traffic() const noexcept { return traffic_; }
+
+ private:
+  friend class connection_table;
+  friend class delivery;
+  friend class topic_table;
+
+  struct topic_id {
+    std::uint32_t value = 0;
+    bool announced = false;
+  };
+  using topic_ids = std::map<std::string, topic_id, std::less<>>;
+
+  transport_ref socket_;
+  bool open_ = true;
+  /// Whether the transport may still be touched. Stays true a little longer than `open_` when the
+  /// hub is the one that closes.
+  bool attached_ = true;
+  traffic_counts traffic_;
+  connection_id id_;
+  std::uint64_t number_;
+  time_point opened_at_;
+  /// Bytes of control frames queued since the connection went over `max_backpressure`.
+  std::size_t control_backlog_ = 0;
+  detail::capability_set* capabilities_ = nullptr;
+  std::vector<subscription*> subscriptions_;
+  std::unique_ptr<topic_ids> topic_ids_;
+};
+
+}  // namespace roomwire

@@ -1,0 +1,177 @@
+#pragma once
+
+#include <roomwire/base/shared_bytes.hpp>
+#include <roomwire/base/turn_queue.hpp>
+#include <roomwire/server/connection_table.hpp>
+#include <roomwire/server/listener.hpp>
+#include <roomwire/server/options.hpp>
+#include <roomwire/server/stats.hpp>
+#include <roomwire/server/topic.hpp>
+#include <roomwire/wire/control.hpp>
+#include <roomwire/wire/frame.hpp>
+#include <roomwire/wire/transport.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+namespace roomwire {
+
+/// All of a binary frame but its topic id and its shared body.
+struct frame_options {
+  std::uint8_t schema = 1;
+  std::uint64_t seq = 0;
+  bool compress = false;
+  /// Up to nine bytes of payload, ahead of the body, that are this connection's own.
+  std::string_view lead{};
+};
+
+/// Hands encoded messages to transports. For use during a turn.
+///
+/// A data frame is `dropped` for a connection that is over `max_backpressure`, and `on_drained`
+/// says when to try again. A transport that throws has dropped the message.
+class delivery {
+ public:
+  delivery(const hub_options& options, connection_table& connections, listener_list& listeners,
+           turn_queue& turns, hub_stats& stats) noexcept
+      : options_{&options},
+        connections_{&connections},
+        listeners_{&listeners},
+        turns_{&turns},
+        stats_{&stats} {}
+
+  /// Wraps encoded bytes for any number of sends. They must outlive the body.
+  [[nodiscard]] message_body body(std::string_view bytes) noexcept {
+    return message_body{bytes, &pool_};
+  }
+
+  /// Whether a data frame would be offered to the transport now. Ask before encoding against a
+  /// connection's state.
+  [[nodiscard]] bool would_take(const connection& client) const {
+    return client.open_ && client.socket_.buffered_amount() <= options_->max_backpressure;
+  }
+
+  /// A data message of any kind.
+  send_status send(connection& client, const message& out) {
+    return would_take(client) ? transmit(client, out) : refuse(client);
+  }
+
+  /// An envelope.
+  send_status send_text(connection& client, const message_body& text, bool compress) {
+    return send(client, {message_kind::text, compress, {}, text});
+  }
+  send_status send_text(subscription& member, const message_body& text, bool compress) {
+    return member.revoked_ ? send_status::closed : send_text(member.client(), text, compress);
+  }
+
+  /// Gives the topic an id on this connection, if it has none. False at `max_topic_ids`, and the
+  /// topic must then stay JSON. Call it before `send_frame`.
+  bool reserve_topic_id(connection& client, std::string_view topic) {
+    return topic_id_of(client, topic) != nullptr;
+  }
+  bool reserve_topic_id(subscription& member) {
+    return member.wire_id_ != 0 || reserve_topic_id(member.client(), member.topic().name());
+  }
+
+  /// A binary frame, after the `wire-id` for its topic if that has not got through yet.
+  send_status send_frame(connection& client, std::string_view topic, const message_body& payload,
+                         const frame_options& options) {
+    if (!would_take(client)) return refuse(client);
+    const std::uint32_t id = announce(client, topic);
+    return id == 0 ? unannounced(client) : transmit_frame(client, id, payload, options);
+  }
+  send_status send_frame(subscription& member, const message_body& payload,
+                         const frame_options& options) {
+    connection& client = member.client();
+    if (member.revoked_) return send_status::closed;
+    if (!would_take(client)) return refuse(client);
+    if (member.wire_id_ == 0) {
+      member.wire_id_ = announce(client, member.topic().name());
+      if (member.revoked_) return send_status::closed;
+      if (member.wire_id_ == 0) return unannounced(client);
+    }
+    return transmit_frame(client, member.wire_id_, payload, options);
+  }
+
+  /// A frame that the client must not miss, so it queues past `max_backpressure`. A connection
+  /// that collects `max_control_backlog` bytes of those is closed.
+  send_status send_control(connection& client, json::view frame) {
+    client.control_backlog_ = would_take(client) ? 0 : client.control_backlog_ + frame.str().size();
+    if (client.control_backlog_ > options_->max_control_backlog) {
+      connections_->close(client, close_code::throttled, "control frame budget exhausted");
+    }
+    return transmit(client, {message_kind::text, false, {}, body(frame.str())});
+  }
+
+  /// Counts one broadcast of `size` bytes towards the publish rate.
+  void count_broadcast(const topic& channel, std::size_t size) {
+    ++stats_->publishes;
+    listeners_->notify(&listener::on_broadcast, channel, size);
+  }
+
+ private:
+  connection::topic_id* topic_id_of(connection& client, std::string_view topic) {
+    if (!client.topic_ids_) client.topic_ids_ = std::make_unique<connection::topic_ids>();
+    connection::topic_ids& ids = *client.topic_ids_;
+    if (const auto found = ids.find(topic); found != ids.end()) return &found->second;
+    if (ids.size() >= options_->max_topic_ids) {
+      ++stats_->cap_refusals;
+      return nullptr;
+    }
+    const connection::topic_id next{static_cast<std::uint32_t>(ids.size() + 1)};
+    return &ids.emplace(topic, next).first->second;
+  }
+
+  /// The topic's id if the client has been told it, else 0.
+  std::uint32_t announce(connection& client, std::string_view topic) {
+    connection::topic_id* const id = topic_id_of(client, topic);
+    if (id == nullptr) return 0;
+    if (!id->announced) {
+      id->announced = is_accepted(
+          send_control(client, control_frame("wire-id").add("topic", topic).add("id", id->value)));
+    }
+    return id->announced ? id->value : 0;
+  }
+
+  static send_status unannounced(const connection& client) noexcept {
+    return client.open_ ? send_status::dropped : send_status::closed;
+  }
+
+  send_status refuse(const connection& client) noexcept {
+    if (!client.open_) return send_status::closed;
+    ++stats_->dropped_over_backpressure;
+    return send_status::dropped;
+  }
+
+  send_status transmit_frame(connection& client, std::uint32_t id, const message_body& payload,
+                             const frame_options& options) {
+    const detail::frame_head head{options.schema, id, options.seq, options.lead};
+    return transmit(client, {message_kind::binary, options.compress, head.view(), payload});
+  }
+
+  send_status transmit(connection& client, const message& out) {
+    if (!client.open_) return send_status::closed;
+    send_status status = send_status::dropped;
+    turns_->guarded([&] { status = client.socket_.send(out); });
+    if (is_accepted(status)) {
+      ++client.traffic_.messages_out;
+      ++stats_->messages_out;
+      client.traffic_.bytes_out += out.size();
+      stats_->bytes_out += out.size();
+    } else if (status == send_status::dropped) {
+      ++stats_->dropped_by_transport;
+    } else {
+      connections_->lose(client.id_, close_code::abnormal, {});
+    }
+    return status;
+  }
+
+  byte_pool pool_;
+  const hub_options* options_;
+  connection_table* connections_;
+  listener_list* listeners_;
+  turn_queue* turns_;
+  hub_stats* stats_;
+};
+
+}  // namespace roomwire

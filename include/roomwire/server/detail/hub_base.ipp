@@ -1,0 +1,162 @@
+#pragma once
+
+#include <roomwire/server/hub_base.hpp>
+
+namespace roomwire {
+
+inline hub_base::hub_base(const seed& key, const hub_options& options) : parts_{key, options} {
+  validate(options).value();
+  parts_.connections.on_closed_ = [this](auto&&... closing) { finish_closing(closing...); };
+}
+
+inline void hub_base::welcome(connection_id id) {
+  connection* const client = parts_.connections.find(id);
+  if (client == nullptr) return;
+  parts_.delivery.send_control(
+      *client, control_frame("welcome").add("sessionId", parts_.connections.session_id(*client)));
+  parts_.listeners.notify(&listener::on_opened, *client);
+  if (hooks_.opened) parts_.turns.postpone(this, [this, id] { hooks_.opened(id); });
+}
+
+inline void hub_base::received(connection_id id, message_kind kind, std::string_view bytes) {
+  if (parts_.turns.in_turn()) {
+    parts_.turns.postpone(
+        this, [this, id, kind, kept = std::string{bytes}] { received(id, kind, kept); });
+    return;
+  }
+  const auto client = parts_.connections.require(id);
+  if (!client) return;
+  parts_.connections.count_received(**client, bytes.size());
+  parts_.turns.enter([&] {
+    client_message arrived{kind, bytes};
+    const bool for_host = parts_.turns.take_turn([&] { return inbound_.sort(**client, arrived); });
+    if (for_host && hooks_.message) hooks_.message(id, arrived);
+  });
+}
+
+inline void hub_base::drained(connection_id id) {
+  if (parts_.turns.in_turn()) return parts_.turns.postpone(this, [this, id] { drained(id); });
+  connection* const client = parts_.connections.find(id);
+  if (client == nullptr) return;
+  parts_.turns.enter([&] {
+    parts_.turns.take_turn([&] { parts_.listeners.notify(&listener::on_drained, *client); });
+    if (hooks_.drained && client->is_open()) hooks_.drained(id);
+  });
+}
+
+inline void hub_base::advance(time_point now) {
+  if (parts_.turns.in_turn()) return parts_.turns.postpone(this, [this, now] { advance(now); });
+  parts_.turns.enter([&] {
+    parts_.clock.advance(now, [this](const std::function<void()>& due) {
+      parts_.turns.guarded([&] { parts_.turns.take_turn(due); });
+    });
+  });
+}
+
+inline void hub_base::finish_closing(connection& client, std::uint16_t code,
+                                     const std::string& reason) {
+  const connection_id id = client.id();
+  std::vector<std::string> topics;
+  if (hooks_.closed) {
+    for (const subscription* each : client.subscriptions())
+      topics.emplace_back(each->topic().name());
+  }
+  parts_.turns.take_turn([&] { members_.leave_all(client); });
+  if (hooks_.closed) {
+    const close_info info{code,
+                          reason,
+                          parts_.connections.session_id(client),
+                          std::move(topics),
+                          parts_.clock.now() - client.opened_at(),
+                          client.traffic()};
+    parts_.turns.guarded([&] { hooks_.closed(id, info); });
+  }
+  parts_.turns.take_turn([&] {
+    parts_.listeners.notify(&listener::on_closed, client);
+    parts_.assertions.expect(client.subscriptions().empty(), "subs.joined-while-closing");
+    members_.leave_all(client);
+    hooks_.forgotten(id);
+    parts_.connections.erase(client);
+  });
+}
+
+inline result<void> hub_base::publish(std::string_view topic, std::string_view event,
+                                      json::view data, const publish_options& options) {
+  ROOMWIRE_CHECK(check_event(topic, event, data, options));
+  const auto work = [this](std::string_view name, std::string_view what, json::view value,
+                           const publish_options& how) {
+    broadcast(parts_, name, what, value, how, [&](roomwire::topic& channel, const envelope& out) {
+      text_.clear();
+      detail::write_envelope(text_, out);
+      const message_body body = parts_.delivery.body(text_);
+      for (subscription* const member : channel.subscribers()) {
+        if (member->client().id() == how.except) continue;
+        parts_.delivery.send_text(*member, body, how.compress.value_or(true));
+      }
+      return text_.size();
+    });
+  };
+  in_turn(work, topic, event, data, options);
+  return {};
+}
+
+inline result<send_status> hub_base::send(connection_id id, std::string_view topic,
+                                          std::string_view event, json::view data,
+                                          const send_options& options) {
+  ROOMWIRE_CHECK(check_event(topic, event, data));
+  const auto work = [this, id, options](std::string_view name, std::string_view what,
+                                        json::view value) {
+    text_.clear();
+    detail::write_envelope(text_, {name, what, value});
+    return deliver(id, message_kind::text, text_, options.compress.value_or(true));
+  };
+  return in_turn(work, topic, event, data);
+}
+
+inline result<send_status> hub_base::send_raw(connection_id id, message_kind kind,
+                                              std::string_view bytes, const send_options& options) {
+  if (kind == message_kind::text) ROOMWIRE_CHECK(check_utf8(bytes));
+  const auto work = [this, id, kind, options](std::string_view raw) {
+    return deliver(id, kind, raw, options.compress.value_or(false));
+  };
+  return in_turn(work, bytes);
+}
+
+inline send_status hub_base::deliver(connection_id id, message_kind kind, std::string_view bytes,
+                                     bool compress) {
+  const auto client = parts_.connections.require(id);
+  if (!client) return send_status::closed;
+  return parts_.delivery.send(**client, {kind, compress, {}, parts_.delivery.body(bytes)});
+}
+
+inline result<void> hub_base::subscribe(connection_id id, std::string_view topic) {
+  ROOMWIRE_CHECK(check_topic(topic, {.max_length = parts_.options.topics.max_length,
+                                     .allow_non_ascii = true,
+                                     .allow_system = true}));
+  const auto work = [this, id](std::string_view name) -> result<void> {
+    ROOMWIRE_TRY(client, parts_.connections.require(id));
+    if (members_.join(*client, name) != nullptr) return {};
+    return error{errc::limit_reached, "the connection is at max_subscriptions"};
+  };
+  return in_turn(work, topic);
+}
+
+inline void hub_base::revoke(connection_id id, std::string_view topic) {
+  const auto client = parts_.connections.require(id);
+  if (!client) return;
+  members_.silence(**client, topic);
+  const auto work = [this, id](std::string_view name) {
+    if (connection* const still = parts_.connections.find(id)) members_.leave(*still, name);
+  };
+  in_turn(work, topic);
+}
+
+inline metrics hub_base::metrics() const {
+  roomwire::metrics all;
+  parts_.stats.report(all);
+  parts_.assertions.report(all);
+  for (const listener* const each : parts_.listeners) each->on_report(all);
+  return all;
+}
+
+}  // namespace roomwire

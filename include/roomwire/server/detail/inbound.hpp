@@ -1,0 +1,93 @@
+#pragma once
+
+#include <roomwire/json/fields.hpp>
+#include <roomwire/server/detail/membership.hpp>
+#include <roomwire/server/host_events.hpp>
+#include <roomwire/server/hub_parts.hpp>
+#include <roomwire/wire/control.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace roomwire::detail {
+
+/// Sorts each message from a client: the hub's own, a plug-in's, refused, or the host's.
+class inbound {
+ public:
+  using hello_handler = std::function<void(connection&, json::view tokens)>;
+
+  inbound(hub_parts& parts, membership& members, hello_handler hello)
+      : parts_{&parts}, members_{&members}, hello_{std::move(hello)} {}
+
+  /// During a turn. True if `arrived` is for the host, with what was learned filled in.
+  bool sort(connection& client, client_message& arrived) {
+    const std::string_view bytes = arrived.bytes;
+    if (bytes.size() > parts_->options.max_payload) {
+      ++parts_->stats.oversized_messages;
+      parts_->connections.close(client, close_code::too_big, "message too large");
+      return false;
+    }
+    if (arrived.kind == message_kind::binary || !may_be_control_frame(bytes)) {
+      return admitted(client, {});
+    }
+    const bool oversized = bytes.size() >= control_frame_limit;
+    if (oversized && parts_->options.limit_all_typed_messages) return refuse(client, bytes.size());
+
+    const auto frame = json::fields::parse(bytes);
+    if (!frame) {
+      ++parts_->stats.malformed_messages;
+      arrived.malformed = frame.error();
+      return admitted(client, {});
+    }
+    arrived.object = frame->object();
+    const std::string_view type = (*frame)["type"].as_string(scratch_).value_or("");
+    if (oversized && is_ours(type)) return refuse(client, bytes.size());
+    if (take_own(client, type, *frame)) return false;
+    return admitted(client, type) && !offer_to_plugins(client, type, *frame);
+  }
+
+ private:
+  [[nodiscard]] bool is_ours(std::string_view type) const {
+    return type == "hello" || membership::owns_frame(type) ||
+           std::any_of(parts_->listeners.begin(), parts_->listeners.end(),
+                       [type](const listener* each) { return each->owns_frame(type); });
+  }
+
+  bool take_own(connection& client, std::string_view type, const json::fields& frame) {
+    if (membership::owns_frame(type)) return members_->on_frame(client, type, frame);
+    if (type != "hello" || !frame["caps"].is_array()) return false;
+    hello_(client, frame["caps"]);
+    parts_->listeners.notify(&listener::on_hello, client);
+    return true;
+  }
+
+  bool admitted(connection& client, std::string_view type) {
+    return std::all_of(parts_->listeners.begin(), parts_->listeners.end(),
+                       [&](listener* each) { return each->admits(client, type); });
+  }
+
+  bool offer_to_plugins(connection& client, std::string_view type, const json::fields& frame) {
+    return std::any_of(parts_->listeners.begin(), parts_->listeners.end(), [&](listener* each) {
+      return each->owns_frame(type) && each->on_frame(client, type, frame);
+    });
+  }
+
+  bool refuse(connection& client, std::size_t size) {
+    ++parts_->stats.oversized_messages;
+    parts_->delivery.send_control(client, control_frame("error")
+                                              .add("code", "CONTROL_FRAME_TOO_LARGE")
+                                              .add("limit", control_frame_limit)
+                                              .add("size", size));
+    return false;
+  }
+
+  hub_parts* parts_;
+  membership* members_;
+  hello_handler hello_;
+  std::string scratch_;
+};
+
+}  // namespace roomwire::detail

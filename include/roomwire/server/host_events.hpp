@@ -1,0 +1,54 @@
+#pragma once
+
+#include <roomwire/base/result.hpp>
+#include <roomwire/base/time.hpp>
+#include <roomwire/json/view.hpp>
+#include <roomwire/server/connection.hpp>
+#include <roomwire/wire/message.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace roomwire {
+
+/// A message that was not the hub's or a plug-in's. Its views last for the call.
+struct client_message {
+  message_kind kind = message_kind::text;
+  /// Exactly as it arrived.
+  std::string_view bytes{};
+  /// The same as a checked object, if it began like `{"type"` and so has been parsed already.
+  std::optional<json::view> object{};
+  /// Why and where that parse failed, if it did.
+  std::optional<error> malformed{};
+};
+
+/// How a connection ended, and what it had done.
+struct close_info {
+  std::uint16_t code = 0;
+  std::string reason;
+  std::string session_id;
+  /// The topics and channels that it was still in.
+  std::vector<std::string> topics;
+  duration lasted{};
+  traffic_counts traffic;
+};
+
+namespace detail {
+
+/// The host's callbacks, with its user type taken out. Any may be empty.
+struct host_hooks {
+  std::function<void(connection_id)> opened;
+  std::function<void(connection_id, const client_message&)> message;
+  std::function<void(connection_id, std::string_view)> subscribed;
+  std::function<void(connection_id, std::string_view)> unsubscribed;
+  std::function<void(connection_id)> drained;
+  std::function<void(connection_id, const close_info&)> closed;
+  std::function<void(connection_id)> forgotten;
+};
+
+}  // namespace detail
+}  // namespace roomwire

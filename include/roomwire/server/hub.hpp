@@ -1,0 +1,126 @@
+#pragma once
+
+#include <roomwire/server/hub_base.hpp>
+
+#include <functional>
+#include <string_view>
+#include <utility>
+
+namespace roomwire {
+
+/// The user value of a hub whose host has none.
+struct no_user {};
+
+/// The server end of the protocol, over the host's own sockets. It does no I/O: the host reports
+/// what happens (`opened`, `received`, `drained`, `closed`, `advance`), and the hub answers through
+/// each connection's transport. Each connection carries a `User` of the host's own type.
+///
+///     roomwire::hub<account> hub{roomwire::seed{std::random_device{}}};
+///     hub.authorise([](const roomwire::access_request& asked, const account& user) {
+///       return user.may_enter(asked.topic);
+///     });
+///
+/// `hub_base` has the rest of the calls, and the rules on threads, re-entrancy and exceptions.
+/// Set callbacks before the first connection opens, and not from inside one.
+template <class User = no_user>
+class hub final : public hub_base {
+ public:
+  using user_type = User;
+
+  /// Throws `failure` for options that `validate` refuses.
+  explicit hub(const seed& key, const hub_options& options = {}) : hub_base{key, options} {
+    hooks().forgotten = [this](connection_id id) { users_.erase(id); };
+  }
+
+  /// Adopts an open socket and sends it `welcome`. The transport must stay where it is until the
+  /// host calls `closed` or the hub calls its `close`.
+  connection_id opened(transport_ref socket, User user = {}) {
+    return open(socket, [&](connection_id id) { users_.emplace(id, std::move(user)); });
+  }
+
+  /// The connection's value, until its `on_close` has returned; then null.
+  [[nodiscard]] User* user(connection_id id) noexcept { return users_.find(id); }
+  [[nodiscard]] const User* user(connection_id id) const noexcept { return users_.find(id); }
+
+  /// Sets the one check behind subscribes, snapshots, history and writes; without it, all is
+  /// allowed. It has no side effects. If it throws, the answer is the denial INTERNAL_ERROR.
+  void authorise(std::function<verdict(const access_request&, const User&)> check) {
+    set_check([this, check = std::move(check)](const access_request& asked) {
+      const User* const who = user(asked.client);
+      return who == nullptr ? verdict::deny() : check(asked, *who);
+    });
+  }
+
+  /// After `welcome`.
+  void on_open(std::function<void(connection_id, User&)> hook) {
+    hooks().opened = with_user(std::move(hook));
+  }
+
+  /// For each message that neither the hub nor a plug-in took.
+  void on_message(std::function<void(connection_id, User&, const client_message&)> hook) {
+    hooks().message = with_user(std::move(hook));
+  }
+
+  /// After a connection has joined a topic, at its own or the host's request.
+  void on_subscribe(std::function<void(connection_id, User&, std::string_view topic)> hook) {
+    hooks().subscribed = with_user(std::move(hook));
+  }
+
+  /// After a member has unsubscribed or been revoked. A close lists its topics in `close_info`.
+  void on_unsubscribe(std::function<void(connection_id, User&, std::string_view topic)> hook) {
+    hooks().unsubscribed = with_user(std::move(hook));
+  }
+
+  /// When a connection's queue has shrunk, after the plug-ins have sent what they owed it.
+  void on_drain(std::function<void(connection_id, User&)> hook) {
+    hooks().drained = with_user(std::move(hook));
+  }
+
+  /// Once for each connection, after it has left its topics.
+  void on_close(std::function<void(connection_id, User&, const close_info&)> hook) {
+    hooks().closed = with_user(std::move(hook));
+  }
+
+  /// Calls `visit(connection_id, User&)` for each subscriber, in no particular order, and in time
+  /// that depends on this topic alone. Those that leave meanwhile are skipped, and those that join
+  /// are not visited. An exception ends the walk.
+  template <class Visit>
+  void for_each_subscriber(std::string_view topic, Visit visit) {
+    walk_subscribers(topic, [&](connection_id id) { visit(id, *user(id)); });
+  }
+
+  /// The same, for every open connection.
+  template <class Visit>
+  void for_each_connection(Visit visit) {
+    walk_connections([&](connection_id id) { visit(id, *user(id)); });
+  }
+
+  /// Sends an event with no seq to each connection for which `filter(const User&)` holds,
+  /// uncompressed by default, and gives how many those were.
+  template <class Filter>
+  result<std::size_t> send_to(Filter filter, std::string_view topic, std::string_view event,
+                              json::view data = {}, const send_options& options = {}) {
+    ROOMWIRE_CHECK(check_event(topic, event, data));
+    std::string text;
+    detail::write_envelope(text, {topic, event, data});
+    std::size_t matched = 0;
+    for_each_connection([&](connection_id id, const User& who) {
+      if (!filter(who)) return;
+      ++matched;
+      static_cast<void>(send_raw(id, message_kind::text, text, options));
+    });
+    return matched;
+  }
+
+ private:
+  template <class... Args>
+  auto with_user(std::function<void(connection_id, User&, Args...)> hook) {
+    return [this, hook = std::move(hook)](connection_id id, Args... args) {
+      if (User* const who = user(id); who != nullptr && hook) hook(id, *who, args...);
+    };
+  }
+
+  per_connection<User> users_;
+};
+
+}  // namespace roomwire

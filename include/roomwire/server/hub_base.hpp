@@ -1,0 +1,197 @@
+#pragma once
+
+#include <roomwire/server/broadcast.hpp>
+#include <roomwire/server/detail/inbound.hpp>
+#include <roomwire/server/detail/membership.hpp>
+#include <roomwire/server/host_events.hpp>
+#include <roomwire/server/hub_parts.hpp>
+#include <roomwire/wire/detail/in_turn.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace roomwire {
+
+/// All of a `hub` that does not depend on the host's user type. Plug-ins and adapters take this.
+///
+/// **Threads.** One hub belongs to one thread.
+///
+/// **Re-entrancy.** Every call may be made from any callback, and from a transport's own `send`.
+/// From the host's `on_...` callbacks and walks it acts at once. From anything that runs in the
+/// middle of the hub's work (a transport, a check, a plug-in, a timer) it acts as soon as that work
+/// ends, in order; `close`, `closed` and `revoke` still stop the sending at once.
+///
+/// **Exceptions.** When a callback throws, the hub finishes what it was doing, and the outermost
+/// call then rethrows.
+class hub_base {
+ public:
+  hub_base(const hub_base&) = delete;
+  hub_base& operator=(const hub_base&) = delete;
+
+  // What the host's event loop reports.
+
+  /// One whole message from a client.
+  void received(connection_id id, message_kind kind, std::string_view bytes);
+
+  /// The connection's queue has shrunk, or its transport has room again after a drop.
+  void drained(connection_id id);
+
+  /// The socket has gone. The hub does not touch its transport after this call.
+  void closed(connection_id id, std::uint16_t code = close_code::abnormal,
+              std::string_view reason = {}) {
+    parts_.turns.enter([&] { parts_.connections.lose(id, code, reason); });
+  }
+
+  /// Moves the clock to `now`, and does all that is due.
+  void advance(time_point now);
+
+  /// When to call `advance` next. Any call to the hub or a plug-in may change it.
+  [[nodiscard]] std::optional<time_point> next_deadline() const noexcept {
+    return parts_.clock.next_deadline();
+  }
+
+  /// For `set_time` before other calls, or a `timekeeper` that makes that needless, and for timers.
+  [[nodiscard]] scheduler& clock() noexcept { return parts_.clock; }
+
+  /// Tells the hub the time of day at its present time. Stamps count on from there.
+  void set_wall_time(wall_time now) { parts_.wall_at_origin += now - parts_.wall_now(); }
+
+  // Sending. A connection that is over `max_backpressure` misses the message.
+
+  /// Sends an event to every subscriber of `topic`. Fails as `check_event` does.
+  result<void> publish(std::string_view topic, std::string_view event, json::view data = {},
+                       const publish_options& options = {});
+
+  /// Sends an event with no seq to one connection, subscribed or not, compressed by default.
+  result<send_status> send(connection_id id, std::string_view topic, std::string_view event,
+                           json::view data = {}, const send_options& options = {});
+
+  /// Sends a message of the host's own protocol as it is, uncompressed by default. Text must be
+  /// UTF-8.
+  result<send_status> send_raw(connection_id id, message_kind kind, std::string_view bytes,
+                               const send_options& options = {});
+
+  /// Closes the transport, after what is queued, and takes the connection out of every topic.
+  void close(connection_id id, std::uint16_t code = close_code::normal,
+             std::string_view reason = {}) {
+    const auto client = parts_.connections.require(id);
+    if (client) parts_.turns.enter([&] { parts_.connections.close(**client, code, reason); });
+  }
+
+  // Membership.
+
+  /// Puts a connection in a topic on the host's word, with no check and no ack.
+  result<void> subscribe(connection_id id, std::string_view topic);
+
+  /// Ends all that a connection has of a topic: its subscription, its cursor and presence channels,
+  /// and its pending checks. Nothing more of the topic is sent. It may ask again, and is checked.
+  void revoke(connection_id id, std::string_view topic);
+
+  /// Answers a check that was put off. For one that has been cancelled, a counted no-op.
+  void resolve(const ticket& asked, const verdict& answer) {
+    in_turn([this](const ticket& which, const verdict& how) { parts_.gate.resolve(which, how); },
+            asked, answer);
+  }
+
+  // Looking.
+
+  [[nodiscard]] bool is_open(connection_id id) const noexcept {
+    return parts_.connections.find(id) != nullptr;
+  }
+
+  [[nodiscard]] bool is_subscribed(connection_id id, std::string_view topic) const {
+    const connection* const client = parts_.connections.find(id);
+    const subscription* const member =
+        client == nullptr ? nullptr : parts_.topics.find(*client, topic);
+    return member != nullptr && member->is_live();
+  }
+
+  [[nodiscard]] std::size_t subscriber_count(std::string_view topic) const {
+    const roomwire::topic* const found = parts_.topics.find(topic);
+    return found == nullptr ? 0 : found->subscribers().size();
+  }
+
+  /// Bytes queued for a connection; 0 once it has closed.
+  [[nodiscard]] std::size_t buffered_amount(connection_id id) const {
+    const connection* const client = parts_.connections.find(id);
+    return client == nullptr ? 0 : client->buffered_amount();
+  }
+
+  [[nodiscard]] const hub_options& options() const noexcept { return parts_.options; }
+  [[nodiscard]] const hub_stats& stats() const noexcept { return parts_.stats; }
+  [[nodiscard]] assertion_log& assertions() noexcept { return parts_.assertions; }
+
+  /// Every counter and gauge of the hub and its plug-ins.
+  [[nodiscard]] roomwire::metrics metrics() const;
+
+ protected:
+  hub_base(const seed& key, const hub_options& options);
+  ~hub_base() = default;
+
+  /// `attach(id)` stores the host's value before anything can ask for it.
+  template <class Attach>
+  connection_id open(transport_ref socket, Attach attach) {
+    const connection_id id = parts_.connections.add(socket, parts_.clock.now()).id();
+    attach(id);
+    in_turn([this](connection_id opened) { welcome(opened); }, id);
+    return id;
+  }
+
+  /// Visits the subscribers of this moment that are still subscribed when their turn comes.
+  template <class Visit>
+  void walk_subscribers(std::string_view topic, Visit visit) {
+    const topic_hold walked = parts_.topics.hold(topic);
+    std::vector<connection_id> ids;
+    ids.reserve(walked->subscribers().size());
+    for (const subscription* member : walked->subscribers()) ids.push_back(member->client().id());
+    parts_.turns.enter([&] {
+      for (const connection_id id : ids) {
+        if (is_subscribed(id, walked->name())) visit(id);
+      }
+    });
+  }
+
+  template <class Visit>
+  void walk_connections(Visit visit) {
+    const std::uint64_t newest = parts_.stats.opened;
+    parts_.turns.enter([&] {
+      parts_.connections.for_each([&](const connection& each) {
+        if (each.number() <= newest) visit(each.id());
+      });
+    });
+  }
+
+  void set_check(std::function<verdict(const access_request&)> check) {
+    parts_.gate.authorise_ = std::move(check);
+  }
+
+  [[nodiscard]] detail::host_hooks& hooks() noexcept { return hooks_; }
+
+ private:
+  friend class plugin;
+
+  template <class Work, class... Args>
+  auto in_turn(Work work, const Args&... args) -> decltype(work(args...)) {
+    return detail::in_turn(parts_.turns, this, work, args...);
+  }
+
+  void welcome(connection_id id);
+  void finish_closing(connection& client, std::uint16_t code, const std::string& reason);
+  send_status deliver(connection_id id, message_kind kind, std::string_view bytes, bool compress);
+
+  hub_parts parts_;
+  detail::host_hooks hooks_;
+  detail::membership members_{parts_, hooks_};
+  detail::inbound inbound_{parts_, members_, [this](connection& client, json::view tokens) {
+                             parts_.connections.set_capabilities(client, tokens);
+                           }};
+  /// Turns never nest, so one buffer serves every envelope.
+  std::string text_;
+};
+
+}  // namespace roomwire
+
+#include <roomwire/server/detail/hub_base.ipp>

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <roomwire/base/scheduler.hpp>
+#include <roomwire/base/seed.hpp>
+#include <roomwire/base/turn_queue.hpp>
+#include <roomwire/server/assertions.hpp>
+#include <roomwire/server/connection_table.hpp>
+#include <roomwire/server/delivery.hpp>
+#include <roomwire/server/gate.hpp>
+#include <roomwire/server/listener.hpp>
+#include <roomwire/server/options.hpp>
+#include <roomwire/server/stats.hpp>
+#include <roomwire/server/topic_table.hpp>
+
+#include <chrono>
+
+namespace roomwire {
+
+/// What a hub is made of, and all that a plug-in needs. Unlike the hub's own calls, these act at
+/// once, so those that change or send anything are for use during a turn.
+struct hub_parts {
+  hub_parts(const roomwire::seed& key, const hub_options& chosen) : seed{key}, options{chosen} {}
+
+  /// The time of day, counted on from the host's latest reading.
+  [[nodiscard]] wall_time wall_now() {
+    const duration since_origin = clock.now().time_since_epoch();
+    return wall_at_origin + std::chrono::duration_cast<wall_time::duration>(since_origin);
+  }
+
+  const roomwire::seed seed;
+  const hub_options options;
+  hub_stats stats;
+  assertion_log assertions;
+  scheduler clock;
+  wall_time wall_at_origin;
+  turn_queue turns;
+  listener_list listeners{turns};
+  connection_table connections{seed, options, turns, stats};
+  topic_table topics{seed, options, listeners, stats};
+  roomwire::delivery delivery{options, connections, listeners, turns, stats};
+  roomwire::gate gate{options, turns, stats};
+};
+
+}  // namespace roomwire

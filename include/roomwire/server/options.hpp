@@ -1,0 +1,48 @@
+#pragma once
+
+#include <roomwire/base/result.hpp>
+#include <roomwire/wire/control.hpp>
+#include <roomwire/wire/names.hpp>
+
+#include <cstddef>
+
+namespace roomwire {
+
+struct hub_options {
+  /// A larger message from a client closes its connection, with code 1009.
+  std::size_t max_payload = max_message_bytes;
+
+  /// A data frame is dropped for a connection that already has more than this queued.
+  std::size_t max_backpressure = std::size_t{1} << 20U;
+
+  /// Control frames queue past `max_backpressure`. This many bytes of them close the connection,
+  /// with code 4429.
+  std::size_t max_control_backlog = std::size_t{1} << 20U;
+
+  /// Which topics a client may name.
+  topic_rules topics{};
+
+  // What one connection may make the hub hold. Past the first two a subscribe is denied as
+  // RATE_LIMITED; past the third further topics stay JSON; past the last, tokens are ignored.
+  std::size_t max_subscriptions = 65536;
+  std::size_t max_pending_checks = 4096;
+  std::size_t max_topic_ids = 65536;
+  std::size_t max_capabilities = 64;
+
+  /// Refuse every text of 8,192 bytes or more whose fourth byte is `y`, as the reference
+  /// implementation does. Off, the host's own `{"type":...}` messages may be any size.
+  bool limit_all_typed_messages = false;
+};
+
+/// Names the first option that is out of range.
+constexpr result<void> validate(const hub_options& options) noexcept {
+  const auto refuse = [](const char* message) { return error{errc::invalid_option, message}; };
+  if (options.max_payload == 0) return refuse("max_payload must be above 0");
+  if (options.max_control_backlog == 0) return refuse("max_control_backlog must be above 0");
+  if (options.topics.max_length == 0) return refuse("topics.max_length must be above 0");
+  if (options.max_subscriptions == 0) return refuse("max_subscriptions must be above 0");
+  if (options.max_pending_checks == 0) return refuse("max_pending_checks must be above 0");
+  return {};
+}
+
+}  // namespace roomwire

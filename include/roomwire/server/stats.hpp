@@ -1,0 +1,60 @@
+#pragma once
+
+#include <roomwire/server/metrics.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace roomwire {
+
+struct hub_stats {
+  // Present levels.
+  std::size_t connections = 0;
+  std::size_t topics = 0;
+  std::size_t subscriptions = 0;
+  std::size_t pending_checks = 0;
+
+  // Totals since the hub was made.
+  std::uint64_t opened = 0;
+  std::uint64_t messages_in = 0;
+  std::uint64_t bytes_in = 0;
+  std::uint64_t messages_out = 0;
+  std::uint64_t bytes_out = 0;
+  /// Broadcasts, by the host or a plug-in, however many connections each reached.
+  std::uint64_t publishes = 0;
+  /// Data frames withheld from a connection that was over `max_backpressure`.
+  std::uint64_t dropped_over_backpressure = 0;
+  /// Messages that a transport would not take.
+  std::uint64_t dropped_by_transport = 0;
+  /// Text that began like a control frame and was not a JSON object.
+  std::uint64_t malformed_messages = 0;
+  /// Messages past `max_payload`, and control frames past their own limit.
+  std::uint64_t oversized_messages = 0;
+  std::uint64_t denials = 0;
+  /// Times that a per-connection cap of `hub_options` refused something.
+  std::uint64_t cap_refusals = 0;
+  /// Calls that named a connection or a check that had ended.
+  std::uint64_t stale_calls = 0;
+
+  void report(metrics& out) const {
+    out.gauge("hub.connections", connections);
+    out.gauge("hub.topics", topics);
+    out.gauge("hub.subscriptions", subscriptions);
+    out.gauge("hub.pending_checks", pending_checks);
+    out.counter("hub.opened", opened);
+    out.counter("hub.messages_in", messages_in);
+    out.counter("hub.bytes_in", bytes_in);
+    out.counter("hub.messages_out", messages_out);
+    out.counter("hub.bytes_out", bytes_out);
+    out.counter("hub.publishes", publishes);
+    out.counter("hub.dropped_over_backpressure", dropped_over_backpressure);
+    out.counter("hub.dropped_by_transport", dropped_by_transport);
+    out.counter("hub.malformed_messages", malformed_messages);
+    out.counter("hub.oversized_messages", oversized_messages);
+    out.counter("hub.denials", denials);
+    out.counter("hub.cap_refusals", cap_refusals);
+    out.counter("hub.stale_calls", stale_calls);
+  }
+};
+
+}  // namespace roomwire

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <roomwire/base/slot_map.hpp>
+#include <roomwire/server/connection.hpp>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace roomwire {
+
+/// A topic or channel. It lives, at one address, while it has a subscriber or a `topic_hold`.
+class topic {
+ public:
+  topic(handle<topic> id, std::string_view name, std::uint64_t epoch)
+      : id_{id}, name_{name}, epoch_{epoch} {}
+
+  [[nodiscard]] std::string_view name() const noexcept { return name_; }
+
+  /// New each time the topic comes to life, since its seq then starts again.
+  [[nodiscard]] std::uint64_t epoch() const noexcept { return epoch_; }
+
+  /// The seq of the latest broadcast; 0 before the first.
+  [[nodiscard]] std::uint64_t seq() const noexcept { return seq_; }
+  std::uint64_t next_seq() noexcept { return ++seq_; }
+
+  /// In no particular order. Valid until a connection next joins or leaves; sending does neither.
+  [[nodiscard]] std::span<subscription* const> subscribers() const noexcept { return subscribers_; }
+
+ private:
+  friend class topic_table;
+  friend class topic_hold;
+
+  handle<topic> id_;
+  std::string name_;
+  std::uint64_t epoch_;
+  std::uint64_t seq_ = 0;
+  std::size_t holds_ = 0;
+  std::vector<subscription*> subscribers_;
+};
+
+using subscription_id = handle<subscription>;
+
+/// A plug-in's state for each subscription. Erase an entry in `on_subscription_ended`.
+template <class T>
+using per_subscription = side_table<subscription, T>;
+
+/// One connection in one topic. It keeps its address until `on_subscription_ended` has returned.
+class subscription {
+ public:
+  subscription(subscription_id id, connection& client, roomwire::topic& joined) noexcept
+      : client_{&client}, id_{id}, topic_{&joined} {}
+
+  [[nodiscard]] subscription_id id() const noexcept { return id_; }
+  [[nodiscard]] connection& client() const noexcept { return *client_; }
+  [[nodiscard]] roomwire::topic& topic() const noexcept { return *topic_; }
+
+  /// False from the moment it is revoked or its connection closes, which may be during a turn.
+  [[nodiscard]] bool is_live() const noexcept { return !revoked_ && client_->is_open(); }
+
+ private:
+  friend class topic_table;
+  friend class delivery;
+
+  connection* client_;
+  /// The topic's id on this connection, once that has been announced.
+  std::uint32_t wire_id_ = 0;
+  bool revoked_ = false;
+  subscription_id id_;
+  roomwire::topic* topic_;
+  std::uint32_t place_in_topic_ = 0;
+  std::uint32_t place_in_connection_ = 0;
+};
+
+}  // namespace roomwire

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <roomwire/base/turn_queue.hpp>
+#include <roomwire/json/text.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace roomwire::detail {
+
+// A copy of an argument that outlives the call.
+inline std::string owned(std::string_view text) { return std::string{text}; }
+inline json::text owned(json::view value) { return value; }
+template <class T>
+T owned(const T& value) {
+  return value;
+}
+
+/// Calls `work(args...)` as a turn. During another turn it is postponed instead, with its own
+/// copies of the arguments, and this returns the default of its result type.
+template <class Work, class... Args>
+auto in_turn(turn_queue& turns, const void* owner, Work work, const Args&... args) {
+  using answer = decltype(work(args...));
+  if (!turns.in_turn()) return turns.take_turn([&] { return work(args...); });
+  turns.postpone(owner, [&turns, work, ... kept = owned(args)] {
+    turns.take_turn([&] { static_cast<void>(work(static_cast<Args>(kept)...)); });
+  });
+  return answer();
+}
+
+}  // namespace roomwire::detail
