@@ -153,3 +153,13 @@ test('a receiver routes frames by announced id, and unpacks batches', () => {
   assert.deepEqual(receiver.receive(batch).events, [removal, removal]);
   assert.deepEqual(receiver.receive(fromHex('00 01')).events, []);
 });
+
+test('a decoder keeps tracks for 262,144 keys, and a remove makes room for another', () => {
+  const decoder = new CursorDecoder();
+  const inlineKey = (key) => [1, key.length, ...Buffer.from(key)];
+  const update = (key) => Uint8Array.of(1, 0, ...inlineKey(key), ...new Uint8Array(16));
+  for (let index = 0; index < 262_144; index++) decoder.decode(4, update(String(index)));
+  assert.throws(() => decoder.decode(4, update('k')), refusal(/keys with tracks/));
+  decoder.decode(4, Uint8Array.of(3, ...inlineKey('0')));
+  assert.deepEqual(decoder.decode(4, update('k')).data, move('k', 0, 0));
+});

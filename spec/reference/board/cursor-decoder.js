@@ -5,7 +5,7 @@ import { isCursorSchema, KeyTag, MAX_IDS, Op, Schema } from './cursor-format.js'
 import { readValue } from './track.js';
 
 /** Only `remove` frees a key's tracks, so a server that never sends it must meet a limit. */
-const MAX_TRACKED_KEYS = 1_048_576;
+const MAX_TRACKED_KEYS = 4 * MAX_IDS;
 
 /**
  * @typedef {import('./track.js').Tracks} Tracks
