@@ -1,0 +1,41 @@
+#pragma once
+
+#include <roomwire/base/result.hpp>
+#include <roomwire/base/turn_queue.hpp>
+#include <roomwire/cursor/detail/record.hpp>
+#include <roomwire/cursor/format.hpp>
+#include <roomwire/cursor/options.hpp>
+#include <roomwire/json/view.hpp>
+
+namespace roomwire::cursor::detail {
+
+/// Whether a user or rich data can be passed on without troubling any client.
+inline result<void> check_value(json::view value, const options& chosen) {
+  if (value.str().size() > chosen.max_data_bytes) {
+    return error{errc::too_large, "cursor data or user is longer than max_data_bytes"};
+  }
+  // Each level takes two bytes, so short text need not be read.
+  if (value.str().size() > 2 * max_data_depth) {
+    ROOMWIRE_CHECK(json::parse(value.str(), max_data_depth));
+  }
+  return {};
+}
+
+/// Checks the data of a move, and reads from it all that the service will need.
+inline result<sample_view> read_sample(json::view data, const options& chosen) {
+  constexpr error not_finite{errc::not_finite, "cursor position is not finite"};
+  ROOMWIRE_CHECK(check_value(data, chosen));
+  const coordinates found{data};
+  if (!is_finite(found.x.value_or(0)) || !is_finite(found.y.value_or(0))) return not_finite;
+
+  sample_view read{data, {}, found.plain()};
+  if (!chosen.position) {
+    if (found.x && found.y) read.at = point{*found.x, *found.y};
+  } else if (chosen.min_move > 0 || chosen.viewport) {
+    completes([&] { read.at = chosen.position(data); });
+    if (read.at && !(is_finite(read.at->x) && is_finite(read.at->y))) return not_finite;
+  }
+  return read;
+}
+
+}  // namespace roomwire::cursor::detail

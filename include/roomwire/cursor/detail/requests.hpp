@@ -1,0 +1,120 @@
+#pragma once
+
+#include <roomwire/cursor/detail/context.hpp>
+#include <roomwire/cursor/detail/guest_list.hpp>
+#include <roomwire/cursor/detail/intake.hpp>
+#include <roomwire/json/fields.hpp>
+#include <roomwire/server/access.hpp>
+#include <roomwire/wire/names.hpp>
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace roomwire::cursor::detail {
+
+/// The three frames that clients send, and their authorisation. While a check is pending the
+/// topic's latest move and rect are kept, and take effect on approval.
+class requests {
+ public:
+  /// `owner` is the plug-in, in whose name checks are made.
+  requests(context& shared, guest_list& guests, const void* owner) noexcept
+      : shared_{&shared}, guests_{&guests}, owner_{owner} {}
+
+  static bool owns_frame(std::string_view type) noexcept {
+    return type == "cursor" || type == "cursor-snapshot" || type == "cursor-viewport";
+  }
+
+  bool on_frame(connection& client, std::string_view type, const json::fields& frame) {
+    const auto topic = frame["topic"].as_string(scratch_);
+    if (!topic) return false;
+    seat* const at = guests_->find(client.id(), *topic);
+    if (type == "cursor-snapshot") {
+      snapshot(client, *topic);
+    } else if (at == nullptr || !(at->watching || at->awaits_watch_check)) {
+      ++shared_->stats.ignored_frames;
+    } else if (type == "cursor") {
+      const json::view data = frame["data"];
+      move(*at, data.is_null() ? frame["position"] : data);
+    } else if (const auto shown = read_rect(frame["rect"])) {
+      guests_->show(*at, *shown);
+    } else {
+      ++shared_->stats.invalid_rects;
+    }
+    return true;
+  }
+
+  /// Reads the data of a move, and counts a refusal.
+  result<sample_view> read(json::view data) const {
+    auto sample = read_sample(data, shared_->options);
+    if (!sample) ++shared_->stats.invalid_moves;
+    return sample;
+  }
+
+ private:
+  using permission = seat::permission;
+
+  void snapshot(connection& client, std::string_view topic) {
+    topic_rules rules = shared_->hub.options.topics;
+    rules.allow_system = false;
+    if (!check_topic(topic, rules)) {
+      ++shared_->stats.ignored_frames;
+      return;
+    }
+    const auto at = guests_->open(client, topic);
+    if (!at || std::exchange((*at)->awaits_watch_check, true)) return;
+    ask(**at, access::watch, &requests::on_watch_decided);
+  }
+
+  void on_watch_decided(seat& at, bool allowed) {
+    if (!std::exchange(at.awaits_watch_check, false)) return;
+    if (!allowed || !guests_->watch(at)) return guests_->close_if_unused(at);
+    // A fresh snapshot is a client's way to have a denial looked at again.
+    if (at.may_write == permission::denied) at.may_write = permission::unasked;
+    apply_kept_move(at);
+  }
+
+  void move(seat& at, json::view data) {
+    const auto sample = read(data);
+    if (!sample) return;
+    if (at.may_write == permission::granted) {
+      // A refusal is counted, and the protocol has no way to tell the client.
+      static_cast<void>(guests_->move(at, *sample));
+    } else if (at.may_write == permission::denied) {
+      ++shared_->stats.ignored_frames;
+    } else {
+      at.kept_move.emplace(data);
+      if (!at.watching || std::exchange(at.may_write, permission::pending) != permission::unasked) {
+        return;
+      }
+      ask(at, access::write, &requests::on_write_decided);
+    }
+  }
+
+  void on_write_decided(seat& at, bool allowed) {
+    if (at.may_write != permission::pending) return;
+    at.may_write = allowed ? permission::granted : permission::denied;
+    apply_kept_move(at);
+  }
+
+  void apply_kept_move(seat& at) {
+    if (const auto kept = std::exchange(at.kept_move, std::nullopt)) move(at, *kept);
+  }
+
+  /// The seat is found again for the answer, since it may be gone by then.
+  void ask(const seat& at, access wants, void (requests::*decided)(seat&, bool)) {
+    const connection& client = *at.owner->client;
+    auto done = [this, &client, topic = at.topic, decided](const verdict& answer) {
+      seat* const still = guests_->find(client.id(), topic);
+      if (still != nullptr) (this->*decided)(*still, answer.is_allowed() && client.is_open());
+    };
+    shared_->hub.gate.check(client, at.topic, wants, owner_, std::move(done));
+  }
+
+  context* shared_;
+  guest_list* guests_;
+  const void* owner_;
+  std::string scratch_;
+};
+
+}  // namespace roomwire::cursor::detail

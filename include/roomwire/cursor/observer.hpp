@@ -1,0 +1,43 @@
+#pragma once
+
+#include <roomwire/cursor/event.hpp>
+#include <roomwire/json/text.hpp>
+#include <roomwire/json/view.hpp>
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace roomwire::cursor {
+
+/// One cursor, as `service::list` gives it.
+struct listed_cursor {
+  std::string key;
+  json::text user;
+  /// The latest value, whether or not a throttle or the jitter filter has let it out yet.
+  json::text data;
+  /// Whether it belongs to a connection of this hub, and was not put there by `service::place`.
+  bool is_local = true;
+};
+
+/// Hears what a service's own connections do, in order to repeat it on other hubs. Each call comes
+/// during a turn of the hub, and its views last for the call.
+class observer {
+ public:
+  observer() = default;
+  observer(const observer&) = delete;
+  observer& operator=(const observer&) = delete;
+  virtual ~observer() = default;
+
+  /// The topic has gained its first connection, watching or moving.
+  virtual void on_occupied(std::string_view /*topic*/) {}
+  /// It has lost its last.
+  virtual void on_vacated(std::string_view /*topic*/) {}
+
+  virtual void on_join(std::string_view /*topic*/, std::string_view /*key*/, json::view /*user*/) {}
+  /// The data of the cursors in one flush.
+  virtual void on_moves(std::string_view /*topic*/, std::span<const keyed_value> /*moves*/) {}
+  virtual void on_remove(std::string_view /*topic*/, std::string_view /*key*/) {}
+};
+
+}  // namespace roomwire::cursor
