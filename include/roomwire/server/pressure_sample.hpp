@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace roomwire {
+
+/// The signals of pressure, most urgent first.
+enum class pressure_reason : std::uint8_t { none, memory, publish_rate, subscribers };
+
+/// The reference implementation's name for a reason, such as `PUBLISH_RATE`.
+constexpr std::string_view to_string(pressure_reason reason) noexcept {
+  switch (reason) {
+    case pressure_reason::memory: return "MEMORY";
+    case pressure_reason::publish_rate: return "PUBLISH_RATE";
+    case pressure_reason::subscribers: return "SUBSCRIBERS";
+    default: return "NONE";
+  }
+}
+
+/// What the host knows of its memory.
+struct memory_reading {
+  /// Memory in use over the most that the process should use.
+  double used_ratio = 0;
+  std::uint64_t resident_bytes = 0;
+};
+
+/// How busy one topic was. Bytes count once for each publish, however many it reached.
+struct topic_rate {
+  std::string topic;
+  double messages_per_second = 0;
+  double bytes_per_second = 0;
+};
+
+/// The load on a hub over one interval.
+struct pressure_sample {
+  /// Whether any signal has reached its threshold.
+  bool active = false;
+  /// From 0 to 1: the worst of each signal over its threshold, and of the fullest send queue over
+  /// `max_backpressure`. It can be high while `reason` is `none`.
+  double value = 0;
+  pressure_reason reason = pressure_reason::none;
+
+  double memory_ratio = 0;
+  double memory_mb = 0;
+  /// Broadcasts a second.
+  double publish_rate = 0;
+  /// Subscriptions for each connection.
+  double subscriber_ratio = 0;
+  std::size_t max_buffered_bytes = 0;
+  /// Connections that have bytes queued.
+  std::size_t backpressured_connections = 0;
+  /// Frames dropped in the interval.
+  std::uint64_t dropped_frames = 0;
+  /// The five topics with the most messages, busiest first.
+  std::vector<topic_rate> top_publishers;
+};
+
+}  // namespace roomwire
