@@ -30,6 +30,12 @@ inline result<void> check_event(std::string_view topic, std::string_view event, 
   return {};
 }
 
+/// For each send of a fan-out: tells the plug-ins if `status` means that the event was lost.
+inline void report_if_missed(hub_parts& parts, subscription& member, const envelope& event,
+                             send_status status) {
+  if (status == send_status::dropped) parts.listeners.notify(&listener::on_missed, member, event);
+}
+
 /// One publish of an event that has passed `check_event`, during a turn. It takes the seq, calls
 /// `fan_out(topic&, const envelope&)`, which sends and returns the size to count, and tells the
 /// plug-ins. Every way of publishing goes through here, so history and relays miss none.

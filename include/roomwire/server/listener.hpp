@@ -31,7 +31,8 @@ class listener {
   virtual void on_hello(connection& /*client*/) {}
 
   /// Asked about every message but `hello`, subscribes and unsubscribes; false sheds it. `type` is
-  /// empty for a message that is not a control frame.
+  /// empty for a message that is not a control frame, and for a second question about one that its
+  /// plug-in has passed on to the host.
   virtual bool admits(connection& /*client*/, std::string_view /*type*/) { return true; }
 
   /// Whether control frames of this type are this plug-in's.
@@ -60,6 +61,10 @@ class listener {
   /// The host has published an event, which has its seq and has gone to the subscribers.
   virtual void on_published(topic& /*channel*/, const envelope& /*event*/,
                             const publish_options& /*options*/) {}
+
+  /// A published event was dropped for this subscriber. It comes in the middle of the fan-out, so
+  /// it may send, but must not join or leave a topic.
+  virtual void on_missed(subscription& /*member*/, const envelope& /*event*/) {}
 
   /// The host or a plug-in has made a broadcast of about `size` bytes.
   virtual void on_broadcast(const topic& /*channel*/, std::size_t /*size*/) {}

@@ -91,7 +91,9 @@ inline result<void> hub_base::publish(std::string_view topic, std::string_view e
       const message_body body = parts_.delivery.body(text_);
       for (subscription* const member : channel.subscribers()) {
         if (member->client().id() == how.except) continue;
-        parts_.delivery.send_text(*member, body, how.compress.value_or(true));
+        const send_status status =
+            parts_.delivery.send_text(*member, body, how.compress.value_or(true));
+        report_if_missed(parts_, *member, out, status);
       }
       return text_.size();
     });

@@ -46,13 +46,17 @@ class inbound {
     const std::string_view type = (*frame)["type"].as_string(scratch_).value_or("");
     if (oversized && is_ours(type)) return refuse(client, bytes.size());
     if (take_own(client, type, *frame)) return false;
-    return admitted(client, type) && !offer_to_plugins(client, type, *frame);
+    if (!admitted(client, type) || offer_to_plugins(client, type, *frame)) return false;
+    return !is_a_plugins(type) || admitted(client, {});
   }
 
  private:
   [[nodiscard]] bool is_ours(std::string_view type) const {
-    return type == "hello" || membership::owns_frame(type) ||
-           std::any_of(parts_->listeners.begin(), parts_->listeners.end(),
+    return type == "hello" || membership::owns_frame(type) || is_a_plugins(type);
+  }
+
+  [[nodiscard]] bool is_a_plugins(std::string_view type) const {
+    return std::any_of(parts_->listeners.begin(), parts_->listeners.end(),
                        [type](const listener* each) { return each->owns_frame(type); });
   }
 
