@@ -1,0 +1,71 @@
+#pragma once
+
+#include <roomwire/base/turn_queue.hpp>
+#include <roomwire/server/connection.hpp>
+#include <roomwire/wire/codec.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+
+namespace roomwire::detail {
+
+/// The state that a codec has for each connection. A stateless one has none.
+template <class Codec>
+class codec_states {
+ public:
+  codec_states(Codec& /*codec*/, turn_queue& /*turns*/) noexcept {}
+
+  void close(const connection& /*client*/) noexcept {}
+  [[nodiscard]] std::size_t attached() const noexcept { return 0; }
+};
+
+template <declares_state Codec>
+class codec_states<Codec> {
+ public:
+  struct link {
+    std::optional<typename Codec::state> state;
+    /// The client's state has parted from ours, so it gets JSON until it closes.
+    bool poisoned = false;
+  };
+
+  codec_states(Codec& codec, turn_queue& turns) noexcept : codec_{&codec}, turns_{&turns} {}
+
+  /// Attaches at the first call. An `attach` that throws has given no state.
+  link& open(const connection& client) {
+    if (link* const found = links_.find(client.id())) return *found;
+    link& made = links_.emplace(client.id());
+    turns_->guarded([&] {
+      if (auto state = codec_->attach(client)) made.state.emplace(std::move(*state));
+    });
+    if (made.state) ++attached_;
+    return made;
+  }
+
+  void poison(const connection& client, link& broken) {
+    broken.poisoned = true;
+    detach(client, broken);
+  }
+
+  void close(const connection& client) {
+    if (link* const found = links_.find(client.id())) detach(client, *found);
+    links_.erase(client.id());
+  }
+
+  [[nodiscard]] std::size_t attached() const noexcept { return attached_; }
+
+ private:
+  void detach(const connection& client, link& ending) {
+    if (!ending.state) return;
+    turns_->guarded([&] { codec_->detach(client, *ending.state); });
+    ending.state.reset();
+    --attached_;
+  }
+
+  Codec* codec_;
+  turn_queue* turns_;
+  per_connection<link> links_;
+  std::size_t attached_ = 0;
+};
+
+}  // namespace roomwire::detail
