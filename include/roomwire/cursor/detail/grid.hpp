@@ -51,15 +51,15 @@ class grid {
   static range usual_range(std::size_t count, ValueAt value_at) {
     // Far enough for any board, and near enough that no difference overflows.
     constexpr double reach = 1e300;
-    std::array<double, 64> sample{};
-    const std::size_t size = (std::min)(count, sample.size());
+    std::array<double, 64> picks{};
+    const std::size_t size = (std::min)(count, picks.size());
     if (size == 0) return {};
     for (std::size_t i = 0; i < size; ++i) {
-      sample[i] = std::clamp(value_at(i * (count / size)), -reach, reach);
+      picks[i] = std::clamp(value_at(i * (count / size)), -reach, reach);
     }
-    std::sort(sample.data(), sample.data() + size);
+    std::sort(picks.data(), picks.data() + size);
     const std::size_t extremes = size / 32;
-    return {sample[extremes], sample[size - 1 - extremes] - sample[extremes]};
+    return {picks[extremes], picks[size - 1 - extremes] - picks[extremes]};
   }
 
   /// Never falls as `offset` rises, so a cell between those of a region's edges is inside it.

@@ -46,9 +46,9 @@ class requests {
 
   /// Reads the data of a move, and counts a refusal.
   result<sample_view> read(json::view data) const {
-    auto sample = read_sample(data, shared_->options);
-    if (!sample) ++shared_->stats.invalid_moves;
-    return sample;
+    auto moved = read_sample(data, shared_->options);
+    if (!moved) ++shared_->stats.invalid_moves;
+    return moved;
   }
 
  private:
@@ -75,11 +75,11 @@ class requests {
   }
 
   void move(seat& at, json::view data) {
-    const auto sample = read(data);
-    if (!sample) return;
+    const auto moved = read(data);
+    if (!moved) return;
     if (at.may_write == permission::granted) {
       // A refusal is counted, and the protocol has no way to tell the client.
-      static_cast<void>(guests_->move(at, *sample));
+      static_cast<void>(guests_->move(at, *moved));
     } else if (at.may_write == permission::denied) {
       ++shared_->stats.ignored_frames;
     } else {
