@@ -33,6 +33,10 @@ need() {
         ;;
       peers)
         have_header simdjson.h || missing+=(libsimdjson-dev)
+        have_header google/protobuf/message.h || missing+=(libprotobuf-dev)
+        have protoc || missing+=(protobuf-compiler)
+        have_header flatbuffers/flatbuffers.h || missing+=(libflatbuffers-dev)
+        have flatc || missing+=(flatbuffers-compiler)
         cmake_options+=(-DROOMWIRE_WITH_PEERS=ON)
         ;;
       *) have "$thing" || missing+=("$thing") ;;

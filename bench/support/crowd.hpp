@@ -1,0 +1,220 @@
+#pragma once
+
+#include <roomwire/cursor/decoder.hpp>
+#include <roomwire/cursor/service.hpp>
+#include <roomwire/json/build.hpp>
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <random>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "support/allocations.hpp"
+#include "support/copying_socket.hpp"
+
+namespace bench {
+
+/// Who is in a benchmark's rooms, and where.
+struct crowd_shape {
+  std::size_t rooms = 1;
+  /// In each room. The first `movers` subscribers move.
+  std::size_t movers = 221;
+  std::size_t subscribers = 1000;
+  /// 0 is JSON.
+  int schema = 2;
+  /// The board's side, in viewports of 1920 by 1080.
+  double side = 1;
+  bool culled = false;
+  /// One subscriber in this many pans at each flush; 0 for none.
+  std::size_t pan_one_in = 0;
+};
+
+/// Connections to a real hub and cursor service, whose cursors drift at random.
+template <class Socket = copying_socket>
+class crowd {
+ public:
+  struct person {
+    roomwire::connection_id id;
+    std::string topic;
+    roomwire::cursor::point at;
+    roomwire::cursor::rect shown;
+    bool moves = false;
+  };
+
+  explicit crowd(const crowd_shape& chosen, roomwire::cursor::options options = {})
+      : shape{chosen},
+        sockets(shape.rooms * shape.subscribers),
+        cursors{hub, [](int number) { return roomwire::json::object{}.add("id", number); },
+                with_culling(std::move(options))} {
+    roomwire::json::array caps;
+    for (int i = 0; i < shape.schema; ++i) caps.add("cursor.protocol:" + std::to_string(i + 2));
+    const std::string hello{roomwire::control_frame("hello").add("caps", caps).str()};
+    for (std::size_t i = 0; i < sockets.size(); ++i) {
+      const auto id = hub.opened(sockets[i], static_cast<int>(i));
+      hub.received(id, roomwire::message_kind::text, hello);
+      people.push_back({id,
+                        "room" + std::to_string(i / shape.subscribers),
+                        {between(0, width()), between(0, height())},
+                        {between(0, width() - 1920), between(0, height() - 1080), 1920, 1080},
+                        i % shape.subscribers < shape.movers});
+    }
+    // Cursors first: a snapshot each is far less work than a join from everyone to everyone.
+    move();
+    flush();
+    for (std::size_t i = 0; i < people.size(); ++i) {
+      cursors.snapshot(people[i].id, people[i].topic).value();
+      if (shape.culled)
+        cursors.set_viewport(people[i].id, people[i].topic, people[i].shown).value();
+      if constexpr (requires { sockets[i].shrink(); }) sockets[i].shrink();
+    }
+    // Long enough for everyone to have panned, and for every buffer to be warm.
+    for (std::size_t i = 0; i < 5 + shape.pan_one_in; ++i) {
+      move();
+      flush();
+    }
+  }
+
+  /// One frame's input: every mover steps up to 8 pixels each way, and some subscribers pan.
+  void move() {
+    hub.clock().set_time(now_ += std::chrono::milliseconds{16});
+    ++frame_;
+    for (std::size_t i = 0; i < people.size(); ++i) {
+      person& each = people[i];
+      if (each.moves) {
+        each.at = {step(each.at.x, 8, width()), step(each.at.y, 8, height())};
+        data_.clear();
+        cursors.move(each.id, each.topic, data_.add("x", each.at.x).add("y", each.at.y)).value();
+      }
+      if (shape.pan_one_in != 0 && frame_ > 1 && i > 0 && (i + frame_) % shape.pan_one_in == 0) {
+        each.shown.x = step(each.shown.x, 100, width() - 1920);
+        each.shown.y = step(each.shown.y, 100, height() - 1080);
+        cursors.set_viewport(each.id, each.topic, each.shown).value();
+      }
+    }
+  }
+
+  void flush() { hub.advance(now_); }
+
+  /// Whether the next schema 2 frame of the first subscriber, who never pans, has exactly the
+  /// movers that are in its view or have just left it, each where it is.
+  [[nodiscard]] bool next_flush_is_right() {
+    const std::vector<person> before = people;
+    move();
+    flush();
+    roomwire::cursor::decoder decoder;
+    std::string catalog;
+    roomwire::byte_writer out{catalog};
+    out.u8(static_cast<std::uint8_t>(roomwire::cursor::op::catalog)).varint(shape.movers);
+    for (std::size_t i = 0; i < shape.movers; ++i) {
+      out.u8(0).varint(i).str(std::to_string(i)).str("null");
+    }
+    const auto frame = roomwire::decode_frame(sockets[0].latest());
+    if (!frame || !decoder.decode(frame->schema, catalog)) return false;
+    const auto event = decoder.decode(frame->schema, frame->payload);
+    if (!event) return false;
+
+    const roomwire::cursor::region view =
+        roomwire::cursor::viewport_options{}.region_of(people[0].shown);
+    std::size_t expected = 0;
+    for (std::size_t i = 0; i < shape.movers; ++i) {
+      const auto at = people[i].at;
+      if (shape.culled && !view.contains(at) && !view.contains(before[i].at)) continue;
+      const std::string key = std::to_string(i);
+      const roomwire::cursor::keyed_position entry{key, *roomwire::cursor::narrow(at.x, at.y)};
+      if (std::count(event->positions.begin(), event->positions.end(), entry) != 1) return false;
+      ++expected;
+    }
+    return expected > 0 && expected == event->positions.size();
+  }
+
+  const crowd_shape shape;
+  std::vector<Socket> sockets;
+  roomwire::hub<int> hub{roomwire::seed{1}};
+  roomwire::cursor::service cursors;
+  std::vector<person> people;
+
+ private:
+  [[nodiscard]] roomwire::cursor::options with_culling(roomwire::cursor::options options) const {
+    if (shape.culled) options.viewport.emplace();
+    return options;
+  }
+
+  [[nodiscard]] double width() const noexcept { return 1920 * shape.side; }
+  [[nodiscard]] double height() const noexcept { return 1080 * shape.side; }
+
+  double between(double low, double high) {
+    return std::uniform_real_distribution<double>{low, high}(random_);
+  }
+
+  /// In quarter pixels, as pointers report.
+  double step(double from, double reach, double limit) {
+    return std::clamp(std::round((from + between(-reach, reach)) * 4) / 4, 0.0, limit);
+  }
+
+  std::mt19937 random_{7};
+  roomwire::time_point now_;
+  std::size_t frame_ = 0;
+  roomwire::json::object data_;
+};
+
+/// Times `work` alone, after an untimed `prepare` each time. The benchmark uses manual time.
+template <class Prepare, class Work>
+void time_after(benchmark::State& state, Prepare prepare, Work work) {
+  for ([[maybe_unused]] const auto iteration : state) {
+    prepare();
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    benchmark::ClobberMemory();
+    state.SetIterationTime(
+        std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count());
+  }
+}
+
+/// Times the flush alone, and counts its allocations and the bytes it sends.
+template <class Socket>
+void time_flushes(benchmark::State& state, crowd<Socket>& people) {
+  const std::uint64_t bytes_before = people.hub.stats().bytes_out;
+  std::size_t allocations = 0;
+  time_after(
+      state, [&] { people.move(); },
+      [&] {
+        const allocation_counter counter;
+        people.flush();
+        allocations += counter.count();
+      });
+  const auto each = benchmark::Counter::kAvgIterations;
+  state.counters["allocations"] = {static_cast<double>(allocations), each};
+  state.counters["bytes"] = {static_cast<double>(people.hub.stats().bytes_out - bytes_before),
+                             each};
+}
+
+/// The floor under any fan-out: copying one flush's heads and bodies into the same sockets. Bodies
+/// come from one buffer that stays in cache, as an encoder's does.
+inline void time_copies(benchmark::State& state, crowd<>& people) {
+  std::vector<std::pair<std::size_t, std::size_t>> sizes;
+  std::string source;
+  const auto prepare = [&] {
+    people.move();
+    people.flush();
+    sizes.clear();
+    for (const copying_socket& socket : people.sockets) {
+      sizes.emplace_back(socket.head_size(), socket.latest().size() - socket.head_size());
+      if (socket.latest().size() > source.size()) source = socket.latest();
+    }
+  };
+  time_after(state, prepare, [&] {
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      const auto [head, body] = sizes[i];
+      people.sockets[i].copy({source.data(), head}, {source.data() + head, body});
+    }
+  });
+}
+
+}  // namespace bench
