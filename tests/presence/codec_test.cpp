@@ -1,12 +1,12 @@
-#include "support/catch.hpp"
-#include "support/vectors.hpp"
-
 #include <roomwire/presence/codec.hpp>
 
 #include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "support/catch.hpp"
+#include "support/vectors.hpp"
 
 namespace presence_codec_test {
 

@@ -1,6 +1,3 @@
-#include "support/catch.hpp"
-#include "support/vectors.hpp"
-
 #include <roomwire/json/equal.hpp>
 #include <roomwire/presence/codec.hpp>
 
@@ -10,6 +7,9 @@
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "support/catch.hpp"
+#include "support/vectors.hpp"
 
 namespace presence_codec_vectors_test {
 
