@@ -38,6 +38,11 @@ class hub final : public hub_base {
     return open(socket, [&](connection_id id) { users_.emplace(id, std::move(user)); });
   }
 
+  /// The same for an adapter, which needs the id even if a callback throws: it is stored first.
+  void opened(transport_ref socket, User user, connection_id& id) {
+    open(socket, [&](connection_id made) { users_.emplace(id = made, std::move(user)); });
+  }
+
   /// The connection's value, until its `on_close` has returned; then null.
   [[nodiscard]] User* user(connection_id id) noexcept { return users_.find(id); }
   [[nodiscard]] const User* user(connection_id id) const noexcept { return users_.find(id); }
