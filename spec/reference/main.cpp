@@ -26,7 +26,7 @@ struct command {
 
 std::vector<command> commands() {
   return {
-      // {"serve", "run a room, with a live board to try it on", ROOMWIRE_NEEDS_BEAST(serve)},
+      {"serve", "run a room, with a live board to try it on", ROOMWIRE_NEEDS_BEAST(serve)},
   };
 }
 

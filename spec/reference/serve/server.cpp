@@ -1,0 +1,51 @@
+// The one unit of `serve` that includes Beast, which is slow to compile.
+#include "serve/server.hpp"
+
+#include <boost/asio/signal_set.hpp>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "commands.hpp"
+#include "serve/listener.hpp"
+#include "serve/worker.hpp"
+
+namespace roomwire::tool {
+namespace {
+
+/// The usual soft limit of 1,024 files would cap a room at about that many people.
+void allow_many_sockets() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+}  // namespace
+
+void run_server(const serve_settings& settings, const std::function<void(node&)>& extend) {
+  allow_many_sockets();
+  worker only{settings};
+  if (extend) extend(only.room);
+  only.room.wanderers.add(settings.bots);
+
+  socket_listener door{only.io, settings.host, settings.port, [&]() -> worker& { return only; }};
+  asio::signal_set signals{only.io, SIGINT, SIGTERM};
+  signals.async_wait([&](error_code /*cancelled*/, int /*signal*/) {
+    door.close();
+    only.shut_down();
+    signals.async_wait([&](error_code /*cancelled*/, int /*signal*/) { only.io.stop(); });
+  });
+
+  static_cast<void>(std::puts(("listening on " + door.url()).c_str()));
+  static_cast<void>(std::fflush(stdout));
+  only.io.run();
+}
+
+int serve(arguments words) {
+  run_server(read_serve_flags(words));
+  return 0;
+}
+
+}  // namespace roomwire::tool

@@ -1,0 +1,94 @@
+#include "serve/settings.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <string_view>
+#include <vector>
+
+namespace roomwire::tool {
+namespace {
+
+constexpr std::int64_t max_milliseconds = 86'400'000;
+constexpr std::size_t max_bytes = std::size_t{1} << 30U;
+constexpr std::size_t max_bots = 2000;
+
+auto milliseconds_into(duration& target) {
+  return [&target](std::string_view text) {
+    target = std::chrono::milliseconds{flags::to_number<std::int64_t>(text, 0, max_milliseconds)};
+  };
+}
+
+std::vector<std::string> to_names(std::string_view list) {
+  std::vector<std::string> names;
+  for (std::size_t start = 0; start <= list.size();) {
+    const std::size_t end = (std::min)(list.find(',', start), list.size());
+    std::string_view name = list.substr(start, end - start);
+    while (name.starts_with(' ')) name.remove_prefix(1);
+    while (name.ends_with(' ')) name.remove_suffix(1);
+    if (name.empty()) throw usage_error{"field names with commas between"};
+    names.emplace_back(name);
+    start = end + 1;
+  }
+  return names;
+}
+
+void add_cursor_flags(flags& known, cursor::options& cursors) {
+  known.add("--throttle", "MS", "least time between broadcasts of one cursor (16)",
+            milliseconds_into(cursors.throttle));
+  known.add("--topic-throttle", "MS", "least time between cursor flushes of one topic (16)",
+            milliseconds_into(cursors.topic_throttle));
+  known.number("--min-move", "N", "hold back moves shorter than this (0)", cursors.min_move, 0,
+               1e9);
+  known.add("--viewport", "", "send each client only the cursors near its view",
+            [&cursors](std::string_view) { cursors.viewport.emplace(); });
+  known.add("--backpressure", "BYTES", "skip cursor flushes for a client with more queued (off)",
+            [&cursors](std::string_view text) {
+              cursors.backpressure = {flags::to_number<std::size_t>(text, 1, max_bytes)};
+            });
+  known.toggle("--no-dictionary", "serve cursor schema 1 to binary clients", cursors.dictionary,
+               false);
+  known.add("--max-schema", "N", "the highest cursor schema to serve (4)",
+            [&cursors](std::string_view text) {
+              cursors.max_schema = static_cast<cursor::schema>(flags::to_number(text, 1, 4));
+            });
+}
+
+void add_presence_flags(flags& known, presence::options& presence) {
+  known.add("--heartbeat", "MS", "time between presence heartbeats; 0 for none (30000)",
+            milliseconds_into(presence.heartbeat));
+  known.add("--transient", "a,b", "presence fields that go out live and are never stored",
+            [&presence](std::string_view text) { presence.transient = to_names(text); });
+}
+
+void add_connection_flags(flags& known, serve_settings& chosen) {
+  known.toggle("--no-binary", "send cursors and presence as JSON", chosen.cursors.binary, false);
+  known.number("--max-backpressure", "BYTES", "drop data for a client with more queued (1048576)",
+               chosen.hub.max_backpressure, 1, max_bytes);
+  known.toggle("--compression", "offer permessage-deflate", chosen.compression);
+  known.add("--upgrade-rate-limit", "N", "upgrades from one address in 10 s; 0 for no limit (0)",
+            [&limit = chosen.admission.per_address](std::string_view text) {
+              limit =
+                  address_limit{.attempts = flags::to_number<std::uint32_t>(text, 0, 1'000'000)};
+              if (limit->attempts == 0) limit.reset();
+            });
+}
+
+}  // namespace
+
+serve_settings read_serve_flags(arguments words) {
+  serve_settings chosen;
+  flags known{"serve [FLAG...]",
+              "Serves a live board at /, its WebSocket at /ws and counters at /stats.\n"
+              "It is a test bed with no authentication: anyone can join, under any name."};
+  known.text("--host", "H", "the address to listen on (127.0.0.1)", chosen.host);
+  known.number("--port", "N", "the port; 0 for any that is free (8080)", chosen.port, 0, 65535);
+  add_cursor_flags(known, chosen.cursors);
+  add_presence_flags(known, chosen.presence);
+  add_connection_flags(known, chosen);
+  known.number("--bots", "N", "moving cursors to put on the board (0)", chosen.bots, 0, max_bots);
+  known.parse(words);
+  chosen.presence.binary = chosen.cursors.binary;
+  return chosen;
+}
+
+}  // namespace roomwire::tool

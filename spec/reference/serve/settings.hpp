@@ -1,0 +1,31 @@
+#pragma once
+
+#include <roomwire/cursor/options.hpp>
+#include <roomwire/presence/options.hpp>
+#include <roomwire/server/admission.hpp>
+#include <roomwire/server/options.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "flags.hpp"
+
+namespace roomwire::tool {
+
+/// What the flags of `serve` ask for.
+struct serve_settings {
+  std::string host = "127.0.0.1";
+  std::uint16_t port = 8080;
+  hub_options hub{.limit_all_typed_messages = true};
+  cursor::options cursors{};
+  presence::options presence{.any_client_field = true};
+  admission_options admission{};
+  bool compression = false;
+  std::size_t bots = 0;
+};
+
+/// Throws as `flags::parse` does.
+serve_settings read_serve_flags(arguments words);
+
+}  // namespace roomwire::tool
