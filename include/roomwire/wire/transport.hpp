@@ -21,7 +21,18 @@ constexpr bool is_accepted(send_status status) noexcept {
   return status == send_status::queued || status == send_status::written;
 }
 
+/// The room that a close frame has for its reason.
+inline constexpr std::size_t max_close_reason_bytes = 123;
+
 namespace detail {
+
+/// As many whole characters of `reason` as a close frame takes.
+constexpr std::string_view fit_close_reason(std::string_view reason) noexcept {
+  if (reason.size() <= max_close_reason_bytes) return reason;
+  std::size_t end = max_close_reason_bytes;
+  while (end > 0 && (static_cast<unsigned char>(reason[end]) & 0xC0U) == 0x80U) --end;
+  return reason.substr(0, end);
+}
 
 template <class T>
 concept has_send = requires(T& socket, const message& out) {
@@ -46,7 +57,8 @@ concept has_close = requires(T& socket, std::uint16_t code, std::string_view rea
 ///     std::size_t buffered_amount() const;                 // accepted but not yet written
 ///     void close(std::uint16_t code, std::string_view reason);  // after what is queued
 ///
-/// `send` and `close` may call back into the hub.
+/// `send` and `close` may call back into the hub. A reason has at most `max_close_reason_bytes`.
+/// `testing/transport_checks.hpp` tries all that is asked of a transport.
 template <class T>
 concept transport = detail::has_send<T> && detail::has_buffered_amount<T> && detail::has_close<T>;
 
@@ -67,7 +79,7 @@ class transport_ref {
   [[nodiscard]] send_status send(const message& out) const { return calls_->send(socket_, out); }
   [[nodiscard]] std::size_t buffered_amount() const { return calls_->buffered_amount(socket_); }
   void close(std::uint16_t code, std::string_view reason) const {
-    calls_->close(socket_, code, reason);
+    calls_->close(socket_, code, detail::fit_close_reason(reason));
   }
 
  private:
