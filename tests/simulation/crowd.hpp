@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <utility>
+
+#include "simulation/actor.hpp"
+
+namespace simulation {
+
+/// The actors of one run, on any number of nodes. It leaves time to its caller.
+class crowd {
+ public:
+  /// `pick_node()` gives the node for the next connection.
+  crowd(const plan& story, std::uint64_t seed, std::function<node&()> pick_node)
+      : story_{&story}, dice_{seed}, pick_node_{std::move(pick_node)} {
+    while (actors.size() < story.actors) actors.emplace_back(story, dice_.next());
+  }
+  crowd(const crowd&) = delete;
+  crowd& operator=(const crowd&) = delete;
+
+  /// One actor connects, or does one deed.
+  void step() {
+    is_calm_ = false;
+    actor& chosen = actors[dice_.below(actors.size())];
+    chosen.read();
+    if (chosen.is_online()) return chosen.act();
+    chosen.connect(pick_node_(), ++serials_, [this] { interrupt(); });
+  }
+
+  /// Ends losses and interruptions until the next `step`. A link that is stalled stays slow: each
+  /// message queues until `drain`.
+  void calm_down() {
+    is_calm_ = true;
+    for (actor& each : actors) {
+      if (!each.is_online()) continue;
+      each.line->link.loss_odds = 0;
+      if (each.line->link.is_broken) each.line->hang_up();
+    }
+  }
+
+  /// Empties every queue, again and again until the servers have no more to add.
+  void drain() {
+    for (actor& each : actors) {
+      for (int rounds = 0; each.line && each.line->release(); ++rounds) {
+        expect(rounds < 1000, each.line->name(), " is sent more at every drain");
+      }
+    }
+    read();
+  }
+
+  void read() {
+    for (actor& each : actors) each.read();
+  }
+
+  /// Call before destroying a node.
+  void lose(const node& crashed) {
+    for (actor& each : actors) {
+      if (each.line && each.line->server == &crashed) each.lose_server();
+    }
+  }
+
+  void leave() {
+    is_calm_ = true;
+    for (actor& each : actors) {
+      if (each.is_online()) each.line->hang_up();
+    }
+    read();
+  }
+
+  std::deque<actor> actors;
+
+ private:
+  /// From inside a transport's `send`, so in the middle of a flush or a snapshot.
+  void interrupt() {
+    if (is_calm_ || !dice_.one_in(story_->interruption_odds)) return;
+    actor& chosen = actors[dice_.below(actors.size())];
+    if (!chosen.is_online()) return;
+    trace("in the middle of a send:");
+    is_calm_ = true;
+    chosen.perform(dice_.pick({deed::disconnect, deed::disconnect, deed::revoke, deed::unsubscribe,
+                               deed::move, deed::pan, deed::set_fields, deed::resume}));
+    is_calm_ = false;
+  }
+
+  const plan* story_;
+  dice dice_;
+  std::function<node&()> pick_node_;
+  int serials_ = 0;
+  bool is_calm_ = false;
+};
+
+}  // namespace simulation
