@@ -134,6 +134,8 @@ void scheduler::advance(time_point now, Run run) {
 }
 
 inline void scheduler::insert(timer& owner, time_point deadline) {
+  // One that has just fired goes behind the others that are due, or it would hold them up.
+  if (owner.fired_in_pass_ == pass_ && pass_ > 0 && deadline < now_) deadline = now_;
   heap_.emplace_back();
   settle(heap_.size() - 1, {deadline, armed_++, &owner});
   if (owner.place_ == 0 && keeper_.wake_at) keeper_.wake_at(deadline);
