@@ -14,6 +14,7 @@ need() {
         have ninja || missing+=(ninja-build)
         ;;
       catch2) have_header catch2/catch.hpp || have_header catch2/catch_all.hpp || missing+=(catch2) ;;
+      locales) [[ -d /usr/share/i18n/locales ]] || ! can_install || missing+=(locales) ;;
       benchmark) have_header benchmark/benchmark.h || missing+=(libbenchmark-dev) ;;
       libfuzzer) have_libfuzzer || missing+=(clang-19 libclang-rt-19-dev llvm-19) ;;
       node) { have node && have npm; } || missing+=(nodejs npm ca-certificates) ;;

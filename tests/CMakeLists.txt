@@ -42,3 +42,11 @@ foreach(folder IN LISTS folders)
     add_subdirectory(${PROJECT_SOURCE_DIR}/.cmake/test_folder ${folder})
   endif()
 endforeach()
+
+# A locale with a decimal comma, made here because few machines have one installed.
+find_program(ROOMWIRE_LOCALEDEF localedef)
+set(locale_dir ${CMAKE_CURRENT_BINARY_DIR}/json)
+if(ROOMWIRE_LOCALEDEF AND EXISTS /usr/share/i18n/locales/de_DE)
+  execute_process(COMMAND ${ROOMWIRE_LOCALEDEF} -i de_DE -f ISO-8859-1 ${locale_dir}/de_DE)
+  target_compile_definitions(json_tests PRIVATE ROOMWIRE_LOCALE_DIR="${locale_dir}")
+endif()

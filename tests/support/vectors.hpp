@@ -52,6 +52,17 @@ inline bool has_shared_vectors(std::string_view what) {
   return false;
 }
 
+inline std::string read_file(const std::filesystem::path& file) {
+  std::string bytes(std::filesystem::file_size(file), '\0');
+  std::ifstream{file, std::ios::binary}.read(bytes.data(), std::ssize(bytes));
+  return bytes;
+}
+
+/// A `.json` file of the folder, which must be there.
+inline roomwire::json::text shared_json(std::string_view file) {
+  return roomwire::json::parse(read_file(shared_vectors_folder() / file)).value();
+}
+
 /// The cases of a `.jsonl` file; none, with a message, where the folder is absent.
 ///
 ///     for (const json::view vector : support::shared_vectors("varint.jsonl")) ...
