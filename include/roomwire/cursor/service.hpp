@@ -157,7 +157,7 @@ class service final : public plugin {
   }
 
   [[nodiscard]] result<void> check_placed_key(std::string_view key) const noexcept {
-    const std::string_view prefix = shared_.options.key_prefix;
+    const std::string_view prefix = parts().key_prefix(shared_.options.key_prefix);
     if (key.size() > max_key_bytes) return error{errc::too_large, "cursor key is too long"};
     if (key.starts_with(prefix) &&
         key.find_first_not_of("0123456789", prefix.size()) == std::string_view::npos) {

@@ -13,6 +13,7 @@
 #include <roomwire/server/topic_table.hpp>
 
 #include <chrono>
+#include <string>
 
 namespace roomwire {
 
@@ -27,8 +28,16 @@ struct hub_parts {
     return wall_at_origin + std::chrono::duration_cast<wall_time::duration>(since_origin);
   }
 
+  /// What to put before the number in a key, for a plug-in whose options ask for `chosen`.
+  [[nodiscard]] const std::string& key_prefix(const std::string& chosen) const noexcept {
+    return node_prefix.empty() ? chosen : node_prefix;
+  }
+
   const roomwire::seed seed;
   const hub_options options;
+  /// Empty, unless the hub is a node of a cluster. Then it starts each key that the hub makes up,
+  /// in place of any `key_prefix`, and a seq means nothing without its epoch.
+  std::string node_prefix;
   hub_stats stats;
   assertion_log assertions;
   scheduler clock;

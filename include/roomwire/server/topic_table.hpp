@@ -76,8 +76,7 @@ class topic_table {
   /// The topic of this name, made if need be. The name must pass `check_name`.
   [[nodiscard]] topic_hold hold(std::string_view name) {
     if (topic* const found = find(name)) return {*this, *found};
-    // 48 random bits: no two lives of a topic match, on this hub or any other.
-    topic& made = topics_.emplace(name, (epochs_.next() >> 16U) + 1);
+    topic& made = topics_.emplace(name, new_epoch());
     by_name_.emplace(made.name(), &made);
     stats_->topics = topics_.size();
     return {*this, made};
@@ -112,6 +111,9 @@ class topic_table {
     stats_->subscriptions = subscriptions_.size();
   }
 
+  /// Voids every position that clients hold in a topic, which may have missed events.
+  void renew_epoch(topic& channel) noexcept { channel.epoch_ = new_epoch(); }
+
   /// Declares that `prefix` + T is a channel of topic T, which a connection leaves along with T.
   void add_channel_prefix(std::string_view prefix) { prefixes_.emplace_back(prefix); }
 
@@ -119,6 +121,9 @@ class topic_table {
   friend class topic_hold;
   friend class detail::membership;
   using place_field = std::uint32_t subscription::*;
+
+  /// 48 random bits: no two lives of a topic match, on this hub or any other.
+  std::uint64_t new_epoch() noexcept { return (epochs_.next() >> 16U) + 1; }
 
   static std::uint64_t pair_key(const connection& client, const topic& joined) noexcept {
     return std::uint64_t{client.id().index} << 32U | joined.id_.index;
@@ -133,6 +138,11 @@ class topic_table {
     list.back()->*place = member.*place;
     list[member.*place] = list.back();
     list.pop_back();
+  }
+
+  [[nodiscard]] bool has_room(const connection& client, std::string_view name) const {
+    return client.subscriptions_.size() < options_->max_subscriptions ||
+           find(client, name) != nullptr;
   }
 
   /// Visits the client's subscriptions to a topic and to its channels.

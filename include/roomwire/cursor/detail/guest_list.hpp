@@ -39,7 +39,8 @@ class guest_list {
       }
       who = &guests_.emplace(client.id(), client);
       ++count_;
-      who->wire.key = shared_->options.key_prefix + std::to_string(++keys_);
+      who->wire.key =
+          shared_->hub.key_prefix(shared_->options.key_prefix) + std::to_string(++keys_);
       choose_form(*who);
     }
     if (seat* const found = who->seat_in(topic)) return found;

@@ -172,7 +172,7 @@ class guest_list {
   static constexpr std::uint64_t grace_owner = 0;
 
   std::string anonymous_key() {
-    return std::string{anonymous_prefix} + shared_->chosen->key_prefix +
+    return std::string{anonymous_prefix} + shared_->hub.key_prefix(shared_->chosen->key_prefix) +
            std::to_string(++anonymous_);
   }
 

@@ -56,7 +56,8 @@ class catch_up {
   void recover(connection& client, const topic& channel, const stream_position& from) {
     gap_fill out = writer(client, channel.name());
     const std::uint64_t latest = store_->latest(channel);
-    const bool same_epoch = from.epoch ? *from.epoch == channel.epoch() : !options_->require_epoch;
+    const bool same_epoch =
+        from.epoch ? *from.epoch == channel.epoch() : !options_->require_epoch && !is_node();
     if (!same_epoch || from.offset > latest) return out.rehydrate(channel.epoch());
 
     const subscription* const member = parts_->topics.find(client, channel.name());
@@ -88,7 +89,7 @@ class catch_up {
     gap_fill out = writer(client, channel.name(), request_id);
     const std::uint64_t latest = store_->latest(channel);
     if (!since) return out.end(true);
-    if (*since <= latest)
+    if (*since <= latest && !is_node())
       return out.replay(store_->find(channel), *since, latest, {name_of(client), {}});
     out.rehydrate(channel.epoch());
     out.end(false);
@@ -119,6 +120,9 @@ class catch_up {
   }
 
  private:
+  /// Each node counts for itself, so a seq with no epoch may be another's.
+  [[nodiscard]] bool is_node() const noexcept { return !parts_->node_prefix.empty(); }
+
   struct stream {
     /// The subscriber has been sent every event after this seq, or told that it has not.
     std::uint64_t starts_after = 0;
