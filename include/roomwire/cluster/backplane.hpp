@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string_view>
+
+namespace roomwire::cluster {
+
+/// What a backplane tells its node. Each call comes on the hub's thread, and never from inside a
+/// call to the hub or to the backplane's `publish`, `subscribe` or `unsubscribe`. Views last for
+/// the call.
+class backplane_listener {
+ public:
+  /// The link is up, and has no subscriptions. Until the first of these it counts as lost.
+  virtual void on_linked() = 0;
+
+  /// The link is lost, and its subscriptions with it.
+  virtual void on_unlinked() = 0;
+
+  /// A `subscribe` has taken effect: whatever is published from now on can arrive.
+  virtual void on_listening(std::string_view channel) = 0;
+
+  virtual void on_message(std::string_view channel, std::string_view bytes) = 0;
+
+ protected:
+  backplane_listener() = default;
+  backplane_listener(const backplane_listener&) = default;
+  backplane_listener& operator=(const backplane_listener&) = default;
+  ~backplane_listener() = default;
+};
+
+/// One node's link to the others: named channels that carry bytes, each message whole and at most
+/// once. It may lose, delay or reorder messages, and may echo a node's own; nodes repair all that.
+/// Channel names are UTF-8 with no control character. No call may block or throw.
+class backplane {
+ public:
+  backplane() = default;
+  backplane(const backplane&) = delete;
+  backplane& operator=(const backplane&) = delete;
+  virtual ~backplane() = default;
+
+  /// Sets the one listener, or with null removes it. A new listener is owed `on_linked`.
+  virtual void attach(backplane_listener* listener) = 0;
+
+  /// Copies a message for the channel's subscribers. False if it was dropped at once, as it must be
+  /// when a queue is full.
+  virtual bool publish(std::string_view channel, std::string_view bytes) = 0;
+
+  /// Is answered with `on_listening`, unless the link is lost first.
+  virtual void subscribe(std::string_view channel) = 0;
+
+  virtual void unsubscribe(std::string_view channel) = 0;
+};
+
+}  // namespace roomwire::cluster

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <roomwire/cluster/backplane.hpp>
+#include <roomwire/cluster/detail/encoder.hpp>
+#include <roomwire/cluster/node_stats.hpp>
+#include <roomwire/cluster/options.hpp>
+#include <roomwire/server/hub_base.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace roomwire::cluster::detail {
+
+inline constexpr time_point never = (time_point::max)();
+
+inline age to_age(duration elapsed) noexcept {
+  return static_cast<age>(std::chrono::duration_cast<std::chrono::microseconds>(elapsed).count());
+}
+
+/// What all the channels of one node share.
+class context {
+ public:
+  context(hub_base& owner, hub_parts& parts, backplane& others, const cluster::options& chosen)
+      : host{owner}, hub{parts}, link{others}, options{chosen} {}
+
+  [[nodiscard]] time_point now() const { return hub.clock.now(); }
+
+  void send(std::string_view channel, const message& head, std::string_view body = {}) {
+    whole_.clear();
+    write_head(whole_, head);
+    whole_ += body;
+    if (stats.is_linked && link.publish(channel, whole_)) {
+      ++stats.messages_out;
+      stats.bytes_out += whole_.size();
+    } else {
+      ++stats.unsent;
+    }
+  }
+
+  /// The time from which `count` cursors or members may be sent, within `repair_rate`.
+  time_point book_repair(std::size_t count) {
+    // A tenth of a second's worth goes at once.
+    const time_point start = (std::max)(repairs_until_, now() - std::chrono::milliseconds{100});
+    const std::chrono::duration<double> cost{static_cast<double>(count) /
+                                             static_cast<double>(options.repair_rate)};
+    repairs_until_ = start + std::chrono::duration_cast<duration>(cost);
+    return start;
+  }
+
+  /// Whether a channel that has this many other nodes can take another.
+  bool admits_node(std::size_t present) noexcept {
+    if (present >= options.max_nodes) ++stats.over_max_nodes;
+    return present < options.max_nodes;
+  }
+
+  /// Counts an entry that the hub would not take.
+  bool accepts(const result<void>& outcome) noexcept {
+    if (!outcome) ++stats.refused;
+    return static_cast<bool>(outcome);
+  }
+
+  hub_base& host;
+  hub_parts& hub;
+  backplane& link;
+  const cluster::options options;
+  const std::uint64_t id = (hub.seed.derive("cluster").hash("node") % max_node_id) + 1;
+  node_stats stats;
+  std::uint64_t lives = 0;
+  /// The topics whose events are being kept.
+  std::size_t kept_topics = 0;
+  /// The body of the message that is being made.
+  std::string entries;
+
+ private:
+  std::string whole_;
+  time_point repairs_until_ = (time_point::min)();
+};
+
+}  // namespace roomwire::cluster::detail

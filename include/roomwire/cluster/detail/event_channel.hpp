@@ -1,0 +1,94 @@
+#pragma once
+
+#include <roomwire/cluster/detail/channel.hpp>
+#include <roomwire/cluster/detail/event_sink.hpp>
+#include <roomwire/cluster/detail/event_source.hpp>
+
+#include <algorithm>
+#include <optional>
+
+namespace roomwire::cluster::detail {
+
+/// The published events of one topic: a source while this node has lately published to it, and a
+/// sink while it has subscribers.
+class event_channel final : public channel {
+ public:
+  static constexpr lane carried = lane::events;
+
+  using channel::channel;
+
+  void publish(const envelope& event, const publish_options& options) {
+    const bool has_room = source_ || shared().kept_topics < shared().options.max_kept_topics;
+    if (!source_) source_.emplace(shared(), name());
+    source_->publish(event, options);
+    if (!has_room) end_source();
+    wake_by(source_ ? source_->next_deadline() : shared().now());
+  }
+
+  void on_subscribed() {
+    sink_ends_at_ = never;
+    if (sink_) return;
+    sink_.emplace(shared(), topic());
+    set_listening(true);
+  }
+
+  /// The topic has lost its last subscriber.
+  void on_deserted() {
+    sink_ends_at_ = shared().now() + shared().options.linger;
+    wake_by(shared().now() + shared().options.gather);
+  }
+
+  void on_linked(duration outage) override {
+    channel::on_linked(outage);
+    if (source_) {
+      source_->on_linked();
+      wake_by(source_->next_deadline());
+    }
+    // A source that began and ended meanwhile has left no trace.
+    if (sink_ && outage >= shared().options.expiry - shared().options.heartbeat) sink_->truncate();
+  }
+
+  void on_message(const message& in) override {
+    if (in.from.type == kind::ask) {
+      if (source_) source_->on_ask(in);
+    } else if (sink_) {
+      wake_by(sink_->on_message(in));
+    }
+  }
+
+  void sign_off() override {
+    if (source_) source_->sign_off();
+    set_listening(false);
+  }
+
+ private:
+  void end_source() {
+    source_->sign_off();
+    source_.reset();
+  }
+
+  time_point on_time(time_point now) override {
+    const time_point source_due = source_ ? source_->on_time(now) : never;
+    if (source_ && source_due == never) end_source();
+    if (sink_ends_at_ != never) end_sink_if_due(now);
+    if (!sink_) return source_due;
+    // A sink with nothing to wait for must still not be freed.
+    return (std::min)({source_due, sink_->on_time(now), sink_ends_at_, now + max_delay});
+  }
+
+  /// A topic that has gone with its subscribers has no history to keep whole.
+  void end_sink_if_due(time_point now) {
+    roomwire::topic* const held = shared().hub.topics.find(topic());
+    if (held != nullptr && sink_ends_at_ > now) return;
+    if (held != nullptr) shared().hub.topics.renew_epoch(*held);
+    sink_.reset();
+    set_listening(false);
+    sink_ends_at_ = never;
+  }
+
+  std::optional<event_source> source_;
+  std::optional<event_sink> sink_;
+  time_point sink_ends_at_ = never;
+};
+
+}  // namespace roomwire::cluster::detail

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <roomwire/cluster/detail/context.hpp>
+#include <roomwire/cluster/detail/peer.hpp>
+#include <roomwire/server/detail/gap_fill.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string_view>
+
+namespace roomwire::cluster::detail {
+
+/// Publishes other nodes' events of one topic on this hub: each once, and each node's in order.
+/// What it has missed it asks for, and if that cannot be had, the subscribers are told.
+class event_sink {
+ public:
+  /// `topic` must outlive it.
+  event_sink(context& shared, std::string_view topic) : shared_{&shared}, topic_{topic} {}
+
+  /// Gives a deadline for `on_time`.
+  time_point on_message(const message& in) {
+    source* const from = hear(in.from);
+    if (from == nullptr) return never;
+    from->seq = (std::max)(from->seq, in.from.seq);
+    if (in.from.type == kind::event) {
+      take_event(*from, in);
+    } else if (in.from.type == kind::repeat) {
+      if (in.to == shared_->id) take_repeat(*from, in);
+    } else if (!from->applied && in.ago > listening_for()) {
+      from->applied = in.from.seq;
+    }
+    if (in.from.type == kind::bye) end(*from);
+    from->applied == from->seq ? from->catch_up() : from->fall_behind(shared_->now());
+    return from->next_deadline();
+  }
+
+  /// Gives the next deadline, or `never`.
+  time_point on_time(time_point now) {
+    time_point next = never;
+    for (auto at = sources_.begin(); at != sources_.end();) {
+      auto& [node, each] = *at;
+      if (each.has_expired(now)) {
+        if (!each.has_ended) {
+          ++shared_->stats.expiries;
+          truncate();
+        }
+        at = sources_.erase(at);
+        continue;
+      }
+      if (each.take_ask(now, shared_->options)) ask(node, each);
+      next = (std::min)(next, each.next_deadline());
+      ++at;
+    }
+    return next;
+  }
+
+  /// Events may be missing for good. Subscribers are told, and those who are away will be.
+  void truncate() {
+    ++shared_->stats.truncations;
+    since_ = shared_->now();
+    hub_parts& hub = shared_->hub;
+    const auto tell = [&] {
+      topic* const found = hub.topics.find(topic_);
+      if (found == nullptr) return;
+      hub.topics.renew_epoch(*found);
+      roomwire::detail::gap_fill_stats uncounted;
+      for (const subscription* const member : found->subscribers()) {
+        roomwire::detail::gap_fill{hub, uncounted, member->client(), topic_}.truncated();
+      }
+    };
+    hub.turns.in_turn() ? tell() : hub.turns.take_turn(tell);
+  }
+
+ private:
+  struct source : peer {
+    using peer::peer;
+
+    /// The seq of the last event dealt with. Unset until it is known which of the source's events
+    /// came after this node began to listen.
+    std::optional<std::uint64_t> applied;
+    bool has_ended = false;
+  };
+
+  [[nodiscard]] age listening_for() const { return to_age(shared_->now() - since_); }
+
+  /// Null for a message from a life that is over, or from one node too many.
+  source* hear(const header& from) {
+    auto found = sources_.find(from.node);
+    if (found == sources_.end()) {
+      if (!shared_->admits_node(sources_.size())) return nullptr;
+      found = sources_.try_emplace(from.node, from.life).first;
+    }
+    source& known = found->second;
+    if (from.life > known.life) {
+      if (!known.has_ended) truncate();
+      known = source{from.life};
+    }
+    if (from.life < known.life || known.has_ended) return nullptr;
+    known.hear(*shared_);
+    return &known;
+  }
+
+  void take_event(source& from, const message& in) {
+    if (in.from.seq != from.applied.value_or(0) + 1) return;
+    from.applied = in.from.seq;
+    publish(in.events.front());
+  }
+
+  void take_repeat(source& from, const message& in) {
+    std::uint64_t seq = *in.after;
+    const std::optional<std::uint64_t> before = from.applied;
+    const age wanted = listening_for();
+    if (seq > before.value_or(0) && in.ago <= wanted) truncate();
+    for (const event_entry& each : in.events) {
+      if (++seq > before.value_or(0) && each.published_ago <= wanted) publish(each);
+    }
+    from.applied = (std::max)(seq, before.value_or(0));
+    // The next page is asked for at once.
+    if (from.applied != before) from.catch_up();
+  }
+
+  void end(source& from) {
+    if (from.applied != from.seq) truncate();
+    from.applied = from.seq;
+    from.has_ended = true;
+  }
+
+  void publish(const event_entry& event) {
+    shared_->accepts(shared_->host.publish(topic_, event.name, event.data, event.options));
+  }
+
+  void ask(std::uint64_t node, const source& from) {
+    ++shared_->stats.repairs_asked;
+    // The source reckons from when this arrives, so it is asked for more than is wanted.
+    const age ago = from.applied ? 0 : listening_for() + to_age(shared_->options.retry);
+    shared_->send(inbox_of(node), {.from = {kind::ask, shared_->id},
+                                   .to = node,
+                                   .after = from.applied,
+                                   .ago = ago,
+                                   .topic = topic_});
+  }
+
+  context* shared_;
+  std::string_view topic_;
+  std::map<std::uint64_t, source> sources_;
+  /// Subscribers are owed every event from this time on.
+  time_point since_ = shared_->now();
+};
+
+}  // namespace roomwire::cluster::detail

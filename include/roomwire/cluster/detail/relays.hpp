@@ -1,0 +1,61 @@
+#pragma once
+
+#include <roomwire/cluster/detail/channel_table.hpp>
+#include <roomwire/cluster/detail/cursor_mirror.hpp>
+#include <roomwire/cluster/detail/presence_mirror.hpp>
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace roomwire::cluster::detail {
+
+/// Observes a service for as long as it lives, and passes each notice to the topic's mirror.
+template <class Observer, class Service, class Mirror>
+class relay : public Observer {
+ public:
+  relay(channel_table& channels, Service& service) : channels_{&channels}, service_{&service} {
+    service.observe(this);
+  }
+  ~relay() override { service_->observe(nullptr); }
+
+  void on_occupied(std::string_view topic) override { mirror_of(topic).set_occupied(true); }
+  void on_vacated(std::string_view topic) override { mirror_of(topic).set_occupied(false); }
+
+ protected:
+  Mirror& mirror_of(std::string_view topic) { return channels_->open<Mirror>(topic, *service_); }
+
+ private:
+  channel_table* channels_;
+  Service* service_;
+};
+
+class cursor_relay final : public relay<cursor::observer, cursor::service, cursor_mirror> {
+ public:
+  using relay::relay;
+
+  void on_join(std::string_view topic, std::string_view key, json::view user) override {
+    mirror_of(topic).join(key, user);
+  }
+  void on_moves(std::string_view topic, std::span<const cursor::keyed_value> moves) override {
+    mirror_of(topic).move(moves);
+  }
+  void on_remove(std::string_view topic, std::string_view key) override {
+    mirror_of(topic).remove(key);
+  }
+};
+
+class presence_relay final : public relay<presence::observer, presence::service, presence_mirror> {
+ public:
+  using relay::relay;
+
+  void on_share(std::string_view topic, std::string_view key,
+                const presence::share& held) override {
+    mirror_of(topic).change(key, held);
+  }
+  void on_withdrawn(std::string_view topic, std::string_view key) override {
+    mirror_of(topic).change(key, std::nullopt);
+  }
+};
+
+}  // namespace roomwire::cluster::detail

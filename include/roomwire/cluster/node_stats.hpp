@@ -1,0 +1,63 @@
+#pragma once
+
+#include <roomwire/server/metrics.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace roomwire::cluster {
+
+/// What a node has done. A hub's `metrics` has the same, under `cluster.`.
+struct node_stats {
+  bool is_linked = false;
+  /// The channels that the node hears or keeps events for.
+  std::size_t channels = 0;
+  /// Of events kept for nodes that may have missed them.
+  std::size_t kept_bytes = 0;
+
+  std::uint64_t links_lost = 0;
+  std::uint64_t messages_out = 0;
+  std::uint64_t bytes_out = 0;
+  /// Messages that found the link lost or its queue full.
+  std::uint64_t unsent = 0;
+  /// From other nodes.
+  std::uint64_t messages_in = 0;
+  std::uint64_t bytes_in = 0;
+
+  // Messages that were dropped whole.
+  std::uint64_t malformed = 0;
+  std::uint64_t unknown_version = 0;
+  std::uint64_t over_max_nodes = 0;
+  /// Other nodes' cursors, members and events that this hub's limits did not allow.
+  std::uint64_t refused = 0;
+
+  /// Requests to other nodes for what this one has missed, and answers to theirs.
+  std::uint64_t repairs_asked = 0;
+  std::uint64_t repairs_given = 0;
+  /// The times that a node fell silent on a channel for longer than `expiry`.
+  std::uint64_t expiries = 0;
+  /// The times that a topic's subscribers were told `truncated`.
+  std::uint64_t truncations = 0;
+
+  void report(metrics& out) const {
+    out.gauge("cluster.linked", is_linked ? 1 : 0);
+    out.gauge("cluster.channels", channels);
+    out.gauge("cluster.kept_bytes", kept_bytes);
+    out.counter("cluster.links_lost", links_lost);
+    out.counter("cluster.messages_out", messages_out);
+    out.counter("cluster.bytes_out", bytes_out);
+    out.counter("cluster.unsent", unsent);
+    out.counter("cluster.messages_in", messages_in);
+    out.counter("cluster.bytes_in", bytes_in);
+    out.counter("cluster.malformed", malformed);
+    out.counter("cluster.unknown_version", unknown_version);
+    out.counter("cluster.over_max_nodes", over_max_nodes);
+    out.counter("cluster.refused", refused);
+    out.counter("cluster.repairs_asked", repairs_asked);
+    out.counter("cluster.repairs_given", repairs_given);
+    out.counter("cluster.expiries", expiries);
+    out.counter("cluster.truncations", truncations);
+  }
+};
+
+}  // namespace roomwire::cluster
