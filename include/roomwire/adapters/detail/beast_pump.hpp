@@ -1,7 +1,7 @@
 #pragma once
 
 #include <roomwire/adapters/detail/beast_handler.hpp>
-#include <roomwire/adapters/detail/beast_queue.hpp>
+#include <roomwire/adapters/detail/message_queue.hpp>
 #include <roomwire/base/time.hpp>
 #include <roomwire/wire/control.hpp>
 #include <roomwire/wire/transport.hpp>
@@ -266,7 +266,7 @@ class beast_pump final : public any_pump,
 
   boost::beast::flat_buffer incoming_;
   kept_message outgoing_;
-  beast_queue waiting_;
+  message_queue waiting_;
   std::size_t buffered_ = 0;
   std::unique_ptr<parting> parting_;
   state state_ = state::open;

@@ -32,7 +32,7 @@ struct kept_message {
 };
 
 /// The messages behind the one being written. A ring, so that steady traffic allocates nothing.
-class beast_queue {
+class message_queue {
  public:
   [[nodiscard]] bool empty() const noexcept { return count_ == 0; }
 
