@@ -2,6 +2,7 @@
 
 #include <roomwire/adapters/detail/beast_alarm.hpp>
 #include <roomwire/adapters/detail/beast_pump.hpp>
+#include <roomwire/adapters/detail/timeouts.hpp>
 #include <roomwire/server/hub.hpp>
 
 #include <boost/asio/any_io_executor.hpp>
@@ -28,12 +29,7 @@ struct beast_options {
 
 /// Names the first option that is out of range.
 constexpr result<void> validate(const beast_options& options) noexcept {
-  const auto refuse = [](const char* message) { return error{errc::invalid_option, message}; };
-  if (!is_valid_delay(options.idle_timeout)) return refuse("idle_timeout must be from 0 to a year");
-  if (!is_valid_delay(options.close_timeout) || options.close_timeout == duration::zero()) {
-    return refuse("close_timeout must be above 0 and at most a year");
-  }
-  return {};
+  return detail::validate_timeouts(options.idle_timeout, options.close_timeout);
 }
 
 /// Runs a hub over Boost.Beast, 1.81 or later. The host listens, does TLS, HTTP and authentication,
