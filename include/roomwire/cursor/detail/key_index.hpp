@@ -24,8 +24,8 @@ class key_index {
   /// Every slot is below this.
   [[nodiscard]] std::size_t slot_count() const noexcept { return slots_.size(); }
 
-  [[nodiscard]] std::string_view key(std::uint32_t slot) const noexcept {
-    return slots_[slot].place->first;
+  [[nodiscard]] std::string_view key(std::uint32_t slot_id) const noexcept {
+    return slots_[slot_id].place->first;
   }
 
   /// The key's slot, or `no_slot`.
@@ -43,16 +43,16 @@ class key_index {
       slots_.emplace_back();
       free_.push_back(static_cast<std::uint32_t>(slots_.size() - 1));
     }
-    const std::uint32_t slot = free_.back();
-    slots_[slot] = {by_key_.emplace(key, slot).first, no_slot, true};
+    const std::uint32_t slot_id = free_.back();
+    slots_[slot_id] = {by_key_.emplace(key, slot_id).first, no_slot, true};
     free_.pop_back();
-    return visit(slot);
+    return visit(slot_id);
   }
 
-  void erase(std::uint32_t slot) {
-    free_.push_back(slot);
-    by_key_.erase(slots_[slot].place);
-    slots_[slot] = {};
+  void erase(std::uint32_t slot_id) {
+    free_.push_back(slot_id);
+    by_key_.erase(slots_[slot_id].place);
+    slots_[slot_id] = {};
   }
 
  private:
@@ -70,9 +70,9 @@ class key_index {
     bool in_use = false;
   };
 
-  std::uint32_t visit(std::uint32_t slot) noexcept {
-    if (latest_ < slots_.size()) slots_[latest_].successor = slot;
-    return latest_ = slot;
+  std::uint32_t visit(std::uint32_t slot_id) noexcept {
+    if (latest_ < slots_.size()) slots_[latest_].successor = slot_id;
+    return latest_ = slot_id;
   }
 
   ordered_keys by_key_;

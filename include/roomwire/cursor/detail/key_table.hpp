@@ -31,7 +31,7 @@ class key_table {
 
   /// The key's slot, which is made if need be: `tidy` it after use.
   std::uint32_t slot_of(std::string_view key) {
-    if (const std::uint32_t slot = index_.find(key); slot != no_slot) return slot;
+    if (const std::uint32_t slot_id = index_.find(key); slot_id != no_slot) return slot_id;
     hot_.resize(index_.slot_count() + 1);
     cold_.resize(index_.slot_count() + 1);
     return index_.add(key);
@@ -43,38 +43,41 @@ class key_table {
     return held && cold_[key.slot_].pins > 0 ? key.slot_ : no_slot;
   }
 
-  [[nodiscard]] std::string_view key(std::uint32_t slot) const noexcept { return index_.key(slot); }
-  [[nodiscard]] track_pair& tracks(std::uint32_t slot) noexcept { return cold_[slot].tracks; }
+  [[nodiscard]] std::string_view key(std::uint32_t slot_id) const noexcept {
+    return index_.key(slot_id);
+  }
+  [[nodiscard]] track_pair& tracks(std::uint32_t slot_id) noexcept { return cold_[slot_id].tracks; }
 
   /// Forgets the key, unless there is a reason to remember it.
-  void tidy(std::uint32_t slot) {
-    if (hot_[slot].tag_size > 0 || cold_[slot].pins > 0 || cold_[slot].tracks.started()) return;
-    index_.erase(slot);
+  void tidy(std::uint32_t slot_id) {
+    if (hot_[slot_id].tag_size > 0 || cold_[slot_id].pins > 0 || cold_[slot_id].tracks.started())
+      return;
+    index_.erase(slot_id);
   }
 
   interned_key pin(std::string_view key) {
-    const std::uint32_t slot = slot_of(key);
-    ++cold_[slot].pins;
-    return {slot, hot_[slot].generation};
+    const std::uint32_t slot_id = slot_of(key);
+    ++cold_[slot_id].pins;
+    return {slot_id, hot_[slot_id].generation};
   }
 
   void unpin(interned_key key) {
-    const std::uint32_t slot = slot_of(key);
-    if (slot == no_slot || --cold_[slot].pins > 0) return;
-    ++hot_[slot].generation;
-    tidy(slot);
+    const std::uint32_t slot_id = slot_of(key);
+    if (slot_id == no_slot || --cold_[slot_id].pins > 0) return;
+    ++hot_[slot_id].generation;
+    tidy(slot_id);
   }
 
   /// Writes a reference to the key, and binds it if it can.
-  void write_reference(byte_writer out, std::uint32_t slot) {
-    hot_part& used = hot_[slot];
+  void write_reference(byte_writer out, std::uint32_t slot_id) {
+    hot_part& used = hot_[slot_id];
     used.last_message = message_;
     if (used.tag_size > 0) {
       out.bytes({used.tag.data(), used.tag_size});
-    } else if (bind(slot)) {
-      out.u8(bind_tag).varint(cold_[slot].id).str(key(slot));
+    } else if (bind(slot_id)) {
+      out.u8(bind_tag).varint(cold_[slot_id].id).str(key(slot_id));
     } else {
-      out.u8(inline_tag).str(key(slot));
+      out.u8(inline_tag).str(key(slot_id));
     }
   }
 
@@ -124,24 +127,24 @@ class key_table {
     std::uint32_t pins = 0;
   };
 
-  bool bind(std::uint32_t slot) {
-    if (key(slot).size() > max_bound_key_size) return false;
+  bool bind(std::uint32_t slot_id) {
+    if (key(slot_id).size() > max_bound_key_size) return false;
     std::uint32_t id = 0;
     if (slot_by_id_.size() < capacity_) {
       id = static_cast<std::uint32_t>(slot_by_id_.size());
-      slot_by_id_.push_back(slot);
+      slot_by_id_.push_back(slot_id);
     } else {
       const std::uint32_t victim = next_victim();
       if (victim == no_slot) return false;
       id = cold_[victim].id;
-      slot_by_id_[id] = slot;
+      slot_by_id_[id] = slot_id;
       hot_[victim].tag_size = 0;
       tidy(victim);
     }
-    cold_[slot].id = id;
-    cold_[slot].binding_order = ++bindings_;
-    roomwire::detail::put_varint(hot_[slot].tag.data(), id + first_id_tag);
-    hot_[slot].tag_size = static_cast<std::uint8_t>(varint_size(id + first_id_tag));
+    cold_[slot_id].id = id;
+    cold_[slot_id].binding_order = ++bindings_;
+    roomwire::detail::put_varint(hot_[slot_id].tag.data(), id + first_id_tag);
+    hot_[slot_id].tag_size = static_cast<std::uint8_t>(varint_size(id + first_id_tag));
     return true;
   }
 
@@ -153,8 +156,8 @@ class key_table {
   std::uint32_t next_victim() {
     for (;;) {
       while (next_in_line_ < line_.size()) {
-        const std::uint32_t slot = line_[next_in_line_++];
-        if (hot_[slot].last_message < lined_up_at_) return slot;
+        const std::uint32_t slot_id = line_[next_in_line_++];
+        if (hot_[slot_id].last_message < lined_up_at_) return slot_id;
       }
       if (lined_up_at_ == message_) return no_slot;
       line_up();
@@ -164,8 +167,10 @@ class key_table {
   void line_up() {
     using roomwire::detail::radix_sort;
     line_ = slot_by_id_;
-    radix_sort(line_, scratch_, [this](std::uint32_t slot) { return cold_[slot].binding_order; });
-    radix_sort(line_, scratch_, [this](std::uint32_t slot) { return hot_[slot].last_message; });
+    radix_sort(line_, scratch_,
+               [this](std::uint32_t slot_id) { return cold_[slot_id].binding_order; });
+    radix_sort(line_, scratch_,
+               [this](std::uint32_t slot_id) { return hot_[slot_id].last_message; });
     next_in_line_ = 0;
     lined_up_at_ = message_;
   }

@@ -22,13 +22,13 @@ class track_table {
   /// Opens the key's tracks, making them if need be. `tag` is the reference that named the key:
   /// one that carries an id saves the search next time.
   void open(std::string_view key, std::size_t tag) {
-    const std::uint32_t slot = tag < first_id_tag ? slot_of(key) : slot_of(key, tag);
-    journal_.push_back({slot, slots_[slot].tracks});
+    const std::uint32_t slot_id = tag < first_id_tag ? slot_of(key) : slot_of(key, tag);
+    journal_.push_back({slot_id, slots_[slot_id].tracks});
   }
 
   /// The tracks that this frame opened in that place.
   [[nodiscard]] track_pair& opened(std::size_t place) noexcept {
-    return slots_[journal_[place].slot].tracks;
+    return slots_[journal_[place].slot_id].tracks;
   }
 
   /// The tag is about to mean another key.
@@ -38,7 +38,7 @@ class track_table {
   }
 
   void remove(std::string_view key) {
-    if (const std::uint32_t slot = index_.find(key); slot != no_slot) erase(slot);
+    if (const std::uint32_t slot_id = index_.find(key); slot_id != no_slot) erase(slot_id);
   }
 
   void commit() noexcept {
@@ -49,9 +49,9 @@ class track_table {
   void roll_back() {
     for (const std::size_t tag : new_shortcuts_) rebind(tag);
     for (const change& made : journal_) {
-      if (!slots_[made.slot].in_use) continue;
-      slots_[made.slot].tracks = made.before;
-      if (!made.before.started()) erase(made.slot);
+      if (!slots_[made.slot_id].in_use) continue;
+      slots_[made.slot_id].tracks = made.before;
+      if (!made.before.started()) erase(made.slot_id);
     }
     commit();
   }
@@ -64,40 +64,40 @@ class track_table {
   };
 
   struct shortcut {
-    std::uint32_t slot = no_slot;
+    std::uint32_t slot_id = no_slot;
     std::uint32_t generation = 0;
   };
 
   /// All are noted before any tracks change, so a key that is repeated has equal notes.
   struct change {
-    std::uint32_t slot;
+    std::uint32_t slot_id;
     track_pair before;
   };
 
   std::uint32_t slot_of(std::string_view key, std::size_t tag) {
     if (tag >= shortcuts_.size()) shortcuts_.resize(tag + 1);
     shortcut& known = shortcuts_[tag];
-    if (known.slot == no_slot || slots_[known.slot].generation != known.generation) {
+    if (known.slot_id == no_slot || slots_[known.slot_id].generation != known.generation) {
       new_shortcuts_.push_back(tag);
-      const std::uint32_t slot = slot_of(key);
-      known = {slot, slots_[slot].generation};
+      const std::uint32_t slot_id = slot_of(key);
+      known = {slot_id, slots_[slot_id].generation};
     }
-    return known.slot;
+    return known.slot_id;
   }
 
   std::uint32_t slot_of(std::string_view key) {
-    if (const std::uint32_t slot = index_.find(key); slot != no_slot) return slot;
+    if (const std::uint32_t slot_id = index_.find(key); slot_id != no_slot) return slot_id;
     slots_.resize(index_.slot_count() + 1);
-    const std::uint32_t slot = index_.add(key);
-    slots_[slot].in_use = true;
+    const std::uint32_t slot_id = index_.add(key);
+    slots_[slot_id].in_use = true;
     key_bytes_ += key.size();
-    return slot;
+    return slot_id;
   }
 
-  void erase(std::uint32_t slot) {
-    key_bytes_ -= index_.key(slot).size();
-    index_.erase(slot);
-    slots_[slot] = {{}, slots_[slot].generation + 1, false};
+  void erase(std::uint32_t slot_id) {
+    key_bytes_ -= index_.key(slot_id).size();
+    index_.erase(slot_id);
+    slots_[slot_id] = {{}, slots_[slot_id].generation + 1, false};
   }
 
   key_index index_;
