@@ -22,7 +22,8 @@ namespace roomwire {
 /// detached, and the connection gets JSON from that event on.
 ///
 /// The codec is called during a turn. If it throws, the event goes as JSON, and the outermost call
-/// to the hub rethrows. Use one publisher for each capability.
+/// to the hub rethrows. Use one publisher for each capability. One that goes before its connections
+/// detaches their states, outside any turn, and `detach` must not call the hub then.
 template <codec_for<connection> Codec>
 class codec_publisher final : public plugin {
  public:
@@ -129,7 +130,7 @@ class codec_publisher final : public plugin {
       if (is_accepted(status) || !to.client->is_open()) return status;
     }
     ++poisonings_;
-    states_.poison(*to.client, link);
+    states_.poison(link);
     return send_json(to, out);
   }
 

@@ -24,17 +24,26 @@ template <declares_state Codec>
 class codec_states<Codec> {
  public:
   struct link {
+    const connection* client = nullptr;
     std::optional<typename Codec::state> state;
     /// The client's state has parted from ours, so it gets JSON until it closes.
     bool poisoned = false;
   };
 
   codec_states(Codec& codec, turn_queue& turns) noexcept : codec_{&codec}, turns_{&turns} {}
+  codec_states(const codec_states&) = delete;
+  codec_states& operator=(const codec_states&) = delete;
+  ~codec_states() {
+    links_.for_each([this](connection_id /*id*/, link& each) {
+      if (each.state) completes([&] { codec_->detach(*each.client, *each.state); });
+    });
+  }
 
   /// Attaches at the first call. An `attach` that throws has given no state.
   link& open(const connection& client) {
     if (link* const found = links_.find(client.id())) return *found;
     link& made = links_.emplace(client.id());
+    made.client = &client;
     turns_->guarded([&] {
       if (auto state = codec_->attach(client)) made.state.emplace(std::move(*state));
     });
@@ -42,22 +51,22 @@ class codec_states<Codec> {
     return made;
   }
 
-  void poison(const connection& client, link& broken) {
+  void poison(link& broken) {
     broken.poisoned = true;
-    detach(client, broken);
+    detach(broken);
   }
 
   void close(const connection& client) {
-    if (link* const found = links_.find(client.id())) detach(client, *found);
+    if (link* const found = links_.find(client.id())) detach(*found);
     links_.erase(client.id());
   }
 
   [[nodiscard]] std::size_t attached() const noexcept { return attached_; }
 
  private:
-  void detach(const connection& client, link& ending) {
+  void detach(link& ending) {
     if (!ending.state) return;
-    turns_->guarded([&] { codec_->detach(client, *ending.state); });
+    turns_->guarded([&] { codec_->detach(*ending.client, *ending.state); });
     ending.state.reset();
     --attached_;
   }
