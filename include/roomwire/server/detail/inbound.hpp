@@ -52,7 +52,8 @@ class inbound {
 
  private:
   [[nodiscard]] bool is_ours(std::string_view type) const {
-    return type == "hello" || membership::owns_frame(type) || is_a_plugins(type);
+    return type == "hello" || type == "resume" || membership::owns_frame(type) ||
+           is_a_plugins(type);
   }
 
   [[nodiscard]] bool is_a_plugins(std::string_view type) const {
@@ -62,9 +63,17 @@ class inbound {
 
   bool take_own(connection& client, std::string_view type, const json::fields& frame) {
     if (membership::owns_frame(type)) return members_->on_frame(client, type, frame);
+    if (type == "resume" && !is_a_plugins(type)) return resume_nothing(client, frame);
     if (type != "hello" || !frame["caps"].is_array()) return false;
     hello_(client, frame["caps"]);
     parts_->listeners.notify(&listener::on_hello, client);
+    return true;
+  }
+
+  /// A client may wait for `resumed`, which it is owed even by a hub that has no history.
+  bool resume_nothing(connection& client, const json::fields& frame) {
+    if (!frame["sessionId"].is_string() || !frame["lastSeenSeqs"].is_object()) return false;
+    parts_->delivery.send_control(client, control_frame("resumed"));
     return true;
   }
 
