@@ -36,7 +36,7 @@ class membership {
     } else if (const auto ref = shared_ref(frame); is_valid(*topic)) {
       subscribe(client, *topic, ref, frame["recover"]);
     } else {
-      deny_unchecked(client, *topic, *ref, denial::invalid_topic);
+      refuse(client, *topic, *ref, denial::invalid_topic);
     }
     return true;
   }
@@ -46,8 +46,9 @@ class membership {
     const bool is_new = parts_->topics.find(client, topic) == nullptr;
     subscription* const member = parts_->topics.join(client, topic);
     if (member == nullptr) return nullptr;
-    parts_->listeners.notify(&listener::on_subscribed, *member, recover);
+    // Queued first, so that it comes before a close that a plug-in causes.
     if (is_new) tell_host(hooks_->subscribed, client, topic);
+    parts_->listeners.notify(&listener::on_subscribed, *member, recover);
     return parts_->topics.find(client, topic);
   }
 
@@ -93,7 +94,7 @@ class membership {
       if (entries.size() < max_batch_topics) {
         entries.push_back(entry);
       } else if (const auto topic = entry.as_string()) {
-        deny_unchecked(client, *topic, *ref, denial::batch_overflow);
+        refuse(client, *topic, *ref, denial::batch_overflow);
       }
     }
 
@@ -103,7 +104,7 @@ class membership {
       if (entry.is_string() && is_valid(topic)) {
         topics.push_back(std::move(topic));
       } else {
-        deny_unchecked(client, topic, *ref, denial::invalid_topic);
+        refuse(client, topic, *ref, denial::invalid_topic);
       }
     }
 
@@ -117,18 +118,22 @@ class membership {
 
   void subscribe(connection& client, const std::string& topic, const ref_text& ref,
                  json::view recover) {
+    if (!parts_->topics.has_room(client, topic)) {
+      ++parts_->stats.cap_refusals;
+      return refuse(client, topic, *ref, denial::rate_limited);
+    }
     auto decided = [this, &client, topic, ref, recover = json::text{recover}](const verdict& it) {
       if (!client.is_open()) return;
       if (!it.is_allowed()) return deny(client, topic, *ref, it.reason());
       const subscription* const member = join(client, topic, recover);
-      if (member == nullptr) return deny(client, topic, *ref, denial::rate_limited);
+      if (member == nullptr) return refuse(client, topic, *ref, denial::rate_limited);
       answer(client, *ref, reply("subscribed", topic, *ref).add("epoch", member->topic().epoch()));
     };
     parts_->gate.check(client, topic, access::subscribe, this, std::move(decided));
   }
 
-  void deny_unchecked(connection& client, std::string_view topic, json::view ref,
-                      std::string_view reason) {
+  /// A denial of the hub's own. The gate counts those of the check.
+  void refuse(connection& client, std::string_view topic, json::view ref, std::string_view reason) {
     ++parts_->stats.denials;
     deny(client, topic, ref, reason);
   }
