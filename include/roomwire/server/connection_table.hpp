@@ -8,6 +8,7 @@
 #include <roomwire/server/options.hpp>
 #include <roomwire/server/stats.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -102,6 +103,13 @@ class connection_table {
     ++stats_->messages_in;
     client.traffic_.bytes_in += size;
     stats_->bytes_in += size;
+  }
+
+  /// Of its control frames, only those that are still queued past `limit` count against it.
+  static void note_drain(connection& client, std::size_t limit) {
+    if (client.control_backlog_ == 0) return;
+    const std::size_t excess = (std::max)(client.buffered_amount(), limit) - limit;
+    client.control_backlog_ = (std::min)(client.control_backlog_, excess);
   }
 
   void set_capabilities(connection& client, json::view tokens) {

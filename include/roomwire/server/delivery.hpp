@@ -137,10 +137,12 @@ class delivery {
     return client.open_ ? send_status::dropped : send_status::closed;
   }
 
-  send_status refuse(const connection& client) noexcept {
+  send_status refuse(connection& client) {
     if (!client.open_) return send_status::closed;
     ++stats_->dropped_over_backpressure;
-    return send_status::dropped;
+    if (!options_->close_on_backpressure) return send_status::dropped;
+    connections_->close(client, close_code::throttled, "too far behind");
+    return send_status::closed;
   }
 
   send_status transmit_frame(connection& client, std::uint32_t id, const message_body& payload,

@@ -33,7 +33,7 @@ class hub final : public hub_base {
   }
 
   /// Adopts an open socket and sends it `welcome`. The transport must stay where it is until the
-  /// host calls `closed` or the hub calls its `close`.
+  /// host calls `closed` or the hub calls its `close`, as it does, with 1011, if this throws.
   connection_id opened(transport_ref socket, User user = {}) {
     return open(socket, [&](connection_id id) { users_.emplace(id, std::move(user)); });
   }
@@ -56,7 +56,7 @@ class hub final : public hub_base {
     });
   }
 
-  /// After `welcome`.
+  /// Once for each connection, after `welcome` and before `on_close`.
   void on_open(std::function<void(connection_id, User&)> hook) {
     hooks().opened = with_user(std::move(hook));
   }

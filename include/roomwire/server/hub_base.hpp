@@ -21,8 +21,9 @@ namespace roomwire {
 ///
 /// **Re-entrancy.** Every call may be made from any callback, and from a transport's own `send`.
 /// From the host's `on_...` callbacks and walks it acts at once. From anything that runs in the
-/// middle of the hub's work (a transport, a check, a plug-in, a timer) it acts as soon as that work
-/// ends, in order; `close`, `closed` and `revoke` still stop the sending at once.
+/// middle of the hub's work (a transport, a check, a plug-in, a timer) it waits, and acts in order
+/// before the outermost call returns; `close`, `closed` and `revoke` still stop the sending at
+/// once. A call that waits reports success, and a send reports `queued`.
 ///
 /// **Exceptions.** When a callback throws, the hub finishes what it was doing, and the outermost
 /// call then rethrows.
@@ -136,7 +137,7 @@ class hub_base {
   connection_id open(transport_ref socket, Attach attach) {
     const connection_id id = parts_.connections.add(socket, parts_.clock.now()).id();
     attach(id);
-    in_turn([this](connection_id opened) { welcome(opened); }, id);
+    greet(id);
     return id;
   }
 
@@ -178,6 +179,7 @@ class hub_base {
     return detail::in_turn(parts_.turns, this, work, args...);
   }
 
+  void greet(connection_id id);
   void welcome(connection_id id);
   void finish_closing(connection& client, std::uint16_t code, const std::string& reason);
   send_status deliver(connection_id id, message_kind kind, std::string_view bytes, bool compress);

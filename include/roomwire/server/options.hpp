@@ -32,6 +32,10 @@ struct hub_options {
   /// Refuse every text of 8,192 bytes or more whose fourth byte is `y`, as the reference
   /// implementation does. Off, the host's own `{"type":...}` messages may be any size.
   bool limit_all_typed_messages = false;
+
+  /// Close a connection, with code 4429, where a data frame would be dropped over
+  /// `max_backpressure`. Plug-ins that hold back and catch up later, as cursors do, drop none.
+  bool close_on_backpressure = false;
 };
 
 /// Names the first option that is out of range.

@@ -52,6 +52,7 @@ inline constexpr std::uint16_t going_away = 1001;
 inline constexpr std::uint16_t abnormal = 1006;          ///< Never sent: the socket just ended.
 inline constexpr std::uint16_t policy_violation = 1008;  ///< The client does not reconnect.
 inline constexpr std::uint16_t too_big = 1009;
+inline constexpr std::uint16_t internal_error = 1011;
 inline constexpr std::uint16_t unauthenticated = 4401;  ///< The client does not reconnect.
 inline constexpr std::uint16_t forbidden = 4403;        ///< The client does not reconnect.
 inline constexpr std::uint16_t throttled = 4429;        ///< The client backs off further.

@@ -9,13 +9,34 @@ inline hub_base::hub_base(const seed& key, const hub_options& options) : parts_{
   parts_.connections.on_closed_ = [this](auto&&... closing) { finish_closing(closing...); };
 }
 
+inline void hub_base::greet(connection_id id) {
+  // A host that gets an exception in place of the id could never report the close.
+  struct closer {
+    ~closer() {
+      if (hub == nullptr || !hub->is_open(id)) return;
+      completes([this] { hub->close(id, close_code::internal_error); });
+    }
+    hub_base* hub;
+    connection_id id;
+  } if_thrown{this, id};
+
+  const auto send_welcome = [this, id] { parts_.turns.take_turn([&] { welcome(id); }); };
+  parts_.turns.enter([&] {
+    // The callback is queued before anything can queue a close, so that the host hears of both.
+    const bool busy = parts_.turns.in_turn();
+    if (busy) parts_.turns.postpone(this, send_welcome);
+    if (hooks_.opened) parts_.turns.postpone(this, [this, id] { hooks_.opened(id); });
+    if (!busy) send_welcome();
+  });
+  if_thrown.hub = nullptr;
+}
+
 inline void hub_base::welcome(connection_id id) {
   connection* const client = parts_.connections.find(id);
   if (client == nullptr) return;
   parts_.delivery.send_control(
       *client, control_frame("welcome").add("sessionId", parts_.connections.session_id(*client)));
   parts_.listeners.notify(&listener::on_opened, *client);
-  if (hooks_.opened) parts_.turns.postpone(this, [this, id] { hooks_.opened(id); });
 }
 
 inline void hub_base::received(connection_id id, message_kind kind, std::string_view bytes) {
@@ -38,6 +59,7 @@ inline void hub_base::drained(connection_id id) {
   if (parts_.turns.in_turn()) return parts_.turns.postpone(this, [this, id] { drained(id); });
   connection* const client = parts_.connections.find(id);
   if (client == nullptr) return;
+  connection_table::note_drain(*client, parts_.options.max_backpressure);
   parts_.turns.enter([&] {
     parts_.turns.take_turn([&] { parts_.listeners.notify(&listener::on_drained, *client); });
     if (hooks_.drained && client->is_open()) hooks_.drained(id);
