@@ -27,6 +27,9 @@ struct command {
 std::vector<command> commands() {
   return {
       {"serve", "run a room, with a live board to try it on", ROOMWIRE_NEEDS_BEAST(serve)},
+      {"conform", "check this library, or a port of it, against the vectors", conform},
+      {"decode", "print captured frames as JSON, or label their bytes", decode},
+      {"encode", "turn JSON lines into frames", encode},
   };
 }
 

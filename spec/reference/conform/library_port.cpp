@@ -1,0 +1,56 @@
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "conform/library_codecs.hpp"
+#include "conform/library_server.hpp"
+#include "conform/port.hpp"
+
+namespace roomwire::tool {
+namespace {
+
+class library_port final : public port {
+ public:
+  std::string answer(std::string_view request) override {
+    const json::view asked = parse_object_line(request);
+    try {
+      return std::string{dispatch(string_member(asked, "op"), asked).str()};
+    } catch (const failure& refusal) {
+      return std::string{json::object{}.add("refused", refusal.what()).str()};
+    }
+  }
+
+ private:
+  template <class Part, class... Args>
+  static json::object renew(std::optional<Part>& part, Args... args) {
+    part.emplace(args...);
+    return {};
+  }
+
+  template <class Part>
+  static Part& made(std::optional<Part>& part, const std::string& maker) {
+    if (!part) throw bad_input{maker + " must come first"};
+    return *part;
+  }
+
+  static json::object receive(auto& end, json::view asked) {
+    return asked.find("hex") ? end.receive(message_kind::binary, hex_member(asked, "hex"))
+                             : end.receive(message_kind::text, string_member(asked, "text"));
+  }
+
+  json::object dispatch(std::string_view op, json::view asked) {
+    if (auto answered = codecs_.answer(op, asked)) return *std::move(answered);
+    if (op == "server.new") return renew(server_, asked["deny"]);
+    if (op == "server.receive") return receive(made(server_, "server.new"), asked);
+    return json::object{}.add("unsupported", true);
+  }
+
+  library_codecs codecs_;
+  std::optional<library_server> server_;
+};
+
+}  // namespace
+
+std::unique_ptr<port> make_library_port() { return std::make_unique<library_port>(); }
+
+}  // namespace roomwire::tool

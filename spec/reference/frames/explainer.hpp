@@ -1,0 +1,63 @@
+#pragma once
+
+#include <roomwire/base/error.hpp>
+#include <roomwire/cursor/decoder.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frames/topic_codec.hpp"
+
+namespace roomwire::tool {
+
+/// A run of bits with a meaning. Only schema 4 has any that are not whole bytes.
+struct field {
+  std::size_t first_bit = 0;
+  std::size_t end_bit = 0;
+  /// Such as "entry 3 key".
+  std::string name;
+  std::string value;
+  /// Decoders pass over it, but no encoder may write it.
+  bool is_waste = false;
+};
+
+struct explanation {
+  /// In order, and covering every bit once.
+  std::vector<field> fields;
+  std::optional<error> refusal;
+
+  [[nodiscard]] const field* waste() const noexcept {
+    for (const field& each : fields) {
+      if (each.is_waste) return &each;
+    }
+    return nullptr;
+  }
+};
+
+/// The header of a frame. Its last field is the payload, if it has one.
+explanation explain_frame(std::string_view bytes);
+
+/// Labels the payloads of one connection, which it must be given in order.
+class explainer {
+ public:
+  explanation explain(codec which, std::uint8_t schema, std::string_view payload);
+
+  /// What it takes to tell where the fields of later payloads end.
+  struct memory {
+    std::map<std::uint64_t, std::string> keys;
+    /// The width of the x and the y window of each key that has tracks.
+    std::map<std::string, std::array<std::size_t, 2>> windows;
+  };
+
+ private:
+  cursor::decoder decoder_;
+  memory memory_;
+};
+
+}  // namespace roomwire::tool
