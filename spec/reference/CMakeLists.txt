@@ -16,4 +16,4 @@ add_executable(roomwire_tool main.cpp)
 set_target_properties(roomwire_tool PROPERTIES
   OUTPUT_NAME roomwire RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(roomwire_tool PRIVATE roomwire_commands)
-roomwire_embed(roomwire_tool vectors ../vectors)
+roomwire_embed(roomwire_commands vectors ../vectors)

@@ -7,6 +7,11 @@ const MAX_VARINT_BYTES = 10;
 const utf8Decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const utf8Encoder = new TextEncoder();
 
+/** @param {string} text */
+export function utf8Size(text) {
+  return utf8Encoder.encode(text).length;
+}
+
 /** Input that the protocol refuses. Whatever throws it has delivered nothing and kept its state. */
 export class WireError extends Error {
   /**

@@ -1,22 +1,37 @@
 // Cursor payloads to events, in schemas 1 to 4.
 import { BitReader } from './bits.js';
-import { ByteReader, repeat, WireError } from './bytes.js';
-import { isCursorSchema, KeyTag, MAX_IDS, Op, Schema } from './cursor-format.js';
+import { ByteReader, repeat, utf8Size, WireError } from './bytes.js';
+import {
+  isCursorSchema,
+  KeyTag,
+  MAX_BOUND_KEY_BYTES,
+  MAX_IDS,
+  Op,
+  Schema,
+} from './cursor-format.js';
 import { readValue } from './track.js';
 
 /** Only `remove` frees a key's tracks, so a server that never sends it must meet a limit. */
 const MAX_TRACKED_KEYS = 4 * MAX_IDS;
 
+/** For all bound keys together, and again for all keys with tracks. */
+const MAX_KEY_BYTES = 128 * MAX_IDS;
+
 /**
  * @typedef {import('./track.js').Tracks} Tracks
  * @typedef {{event: string, data: unknown, t?: number}} CursorEvent `t` is the server's stamp
- * @typedef {{keys: Map<number, string>, tracks: Map<string, Tracks>, clock: number}} State
+ * @typedef {{clock: number, boundBytes: number, trackedBytes: number}} Totals
+ * @typedef {{keys: Map<number, string>, tracks: Map<string, Tracks>, totals: Totals}} State
  */
 
 /** One connection's decoder, shared by all its cursor topics. */
 export class CursorDecoder {
   /** @type {State} */
-  #state = { keys: new Map(), tracks: new Map(), clock: 0 };
+  #state = {
+    keys: new Map(),
+    tracks: new Map(),
+    totals: { clock: 0, boundBytes: 0, trackedBytes: 0 },
+  };
 
   /**
    * Bytes after the last field are ignored.
@@ -39,7 +54,7 @@ class Reading {
   #schema;
   #input;
   #state;
-  #clock;
+  #totals;
   /** @type {Map<number, string>} */
   #keys = new Map();
   /** @type {Map<string, Tracks>} */
@@ -57,7 +72,7 @@ class Reading {
     this.#schema = schema;
     this.#input = new ByteReader(payload);
     this.#state = state;
-    this.#clock = state.clock;
+    this.#totals = { ...state.totals };
   }
 
   /** @returns {CursorEvent} */
@@ -83,16 +98,19 @@ class Reading {
   commit() {
     for (const [id, key] of this.#keys) this.#state.keys.set(id, key);
     for (const [key, tracks] of this.#tracks) this.#state.tracks.set(key, tracks);
-    if (this.#removed !== null) this.#state.tracks.delete(this.#removed);
-    this.#state.clock = this.#clock;
+    if (this.#removed !== null && this.#state.tracks.delete(this.#removed)) {
+      this.#totals.trackedBytes -= utf8Size(this.#removed);
+    }
+    this.#state.totals = this.#totals;
   }
 
   #stamp() {
     if (this.#schema < Schema.stamps) return {};
     const start = this.#input.offset;
-    this.#clock += this.#input.varint();
-    if (this.#clock > Number.MAX_SAFE_INTEGER) throw new WireError('stamp past 2^53 - 1', start);
-    return { t: this.#clock };
+    const t = this.#totals.clock + this.#input.varint();
+    if (t > Number.MAX_SAFE_INTEGER) throw new WireError('stamp past 2^53 - 1', start);
+    this.#totals.clock = t;
+    return { t };
   }
 
   #key() {
@@ -100,17 +118,47 @@ class Reading {
     const start = input.offset;
     const tag = this.#schema >= Schema.dictionary ? input.varint() : KeyTag.inline;
     if (tag === KeyTag.inline) return input.str();
-    if (tag === KeyTag.bind) {
-      const id = input.varint();
-      if (id >= MAX_IDS) throw new WireError(`id ${id} past the limit of ${MAX_IDS - 1}`, start);
-      const key = input.str();
-      this.#keys.set(id, key);
-      return key;
-    }
+    if (tag === KeyTag.bind) return this.#binding(start);
     const id = tag - KeyTag.firstId;
-    const key = this.#keys.get(id) ?? this.#state.keys.get(id);
+    const key = this.#boundTo(id);
     if (key === undefined) throw new WireError(`unbound id ${id}`, start);
     return key;
+  }
+
+  /** @param {number} id */
+  #boundTo(id) {
+    return this.#keys.get(id) ?? this.#state.keys.get(id);
+  }
+
+  /** @param {number} start */
+  #binding(start) {
+    const id = this.#input.varint();
+    if (id >= MAX_IDS) throw new WireError(`id ${id} past the limit of ${MAX_IDS - 1}`, start);
+    const key = this.#input.str();
+    const size = utf8Size(key);
+    if (size > MAX_BOUND_KEY_BYTES) {
+      throw new WireError(`bound key of more than ${MAX_BOUND_KEY_BYTES} bytes`, start);
+    }
+    this.#totals.boundBytes += size - utf8Size(this.#boundTo(id) ?? '');
+    if (this.#totals.boundBytes > MAX_KEY_BYTES) {
+      throw new WireError(`more than ${MAX_KEY_BYTES} bytes of bound keys`, start);
+    }
+    this.#keys.set(id, key);
+    return key;
+  }
+
+  /**
+   * @param {string} key
+   * @param {number} start
+   */
+  #countNewTracks(key, start) {
+    if (this.#state.tracks.size + ++this.#newlyTracked > MAX_TRACKED_KEYS) {
+      throw new WireError(`more than ${MAX_TRACKED_KEYS} keys with tracks`, start);
+    }
+    this.#totals.trackedBytes += utf8Size(key);
+    if (this.#totals.trackedBytes > MAX_KEY_BYTES) {
+      throw new WireError(`more than ${MAX_KEY_BYTES} bytes of keys with tracks`, start);
+    }
   }
 
   #user() {
@@ -139,9 +187,7 @@ class Reading {
   #packedPoint(bits, key) {
     const start = bits.offset;
     const tracks = this.#tracks.get(key) ?? this.#state.tracks.get(key);
-    if (!tracks && this.#state.tracks.size + ++this.#newlyTracked > MAX_TRACKED_KEYS) {
-      throw new WireError(`more than ${MAX_TRACKED_KEYS} keys with tracks`, start);
-    }
+    if (!tracks) this.#countNewTracks(key, start);
     const x = readValue(bits, tracks?.x);
     const y = readValue(bits, tracks?.y);
     this.#tracks.set(key, { x, y });

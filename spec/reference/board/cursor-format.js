@@ -12,6 +12,9 @@ export const KeyTag = Object.freeze({ bind: 0, inline: 1, firstId: 2 });
 /** Ids run from 0 to one below this. */
 export const MAX_IDS = 65536;
 
+/** A key of more bytes than this is never bound to an id. */
+export const MAX_BOUND_KEY_BYTES = 4096;
+
 /** @param {number} schema */
 export function isCursorSchema(schema) {
   return Number.isInteger(schema) && schema >= Schema.fullKeys && schema <= Schema.packed;

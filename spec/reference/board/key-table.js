@@ -1,5 +1,6 @@
 // The encoder's half of the short-id dictionary.
-import { KeyTag } from './cursor-format.js';
+import { utf8Size } from './bytes.js';
+import { KeyTag, MAX_BOUND_KEY_BYTES } from './cursor-format.js';
 
 /** @typedef {{id: number, age: number}} Binding `age` counts the bindings made before this one */
 
@@ -32,7 +33,7 @@ export class KeyTable {
       out.varint(KeyTag.firstId + known.id);
       return;
     }
-    const id = this.#takeId();
+    const id = utf8Size(key) > MAX_BOUND_KEY_BYTES ? null : this.#takeId();
     if (id === null) {
       out.varint(KeyTag.inline);
     } else {

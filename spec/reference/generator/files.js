@@ -1,0 +1,51 @@
+// The contents of spec/vectors/. Expected values are written out beside their inputs, or follow
+// from them, except the bytes that encoders write: those come from the JavaScript port, and the
+// C++ library, which shares no code with it, must arrive at the same.
+import { clientCases } from './control-client.js';
+import { serverCases } from './control-server.js';
+import { cursorCases } from './cursor.js';
+import { mergeCases } from './merge.js';
+import { presenceCases } from './presence.js';
+import { envelopeCases, frameCases, numberCases, varintCases } from './primitives.js';
+import { rejectCases } from './rejects.js';
+
+/** @returns {[name: string, text: string][]} */
+export function vectorFiles() {
+  return [
+    file('varint', varintCases()),
+    file('frame', frameCases()),
+    file('number', numberCases()),
+    file('envelope', envelopeCases()),
+    ...[1, 2, 3, 4].map((schema) => file(`cursor-schema${schema}`, cursorCases(schema))),
+    file('presence', presenceCases()),
+    file('rejects', rejectCases()),
+    file('control-server', serverCases()),
+    file('control-client', clientCases()),
+    file('merge', mergeCases()),
+  ];
+}
+
+/**
+ * @param {string} kind
+ * @param {{name: string}[]} cases
+ * @returns {[string, string]}
+ */
+function file(kind, cases) {
+  const names = cases.map(({ name }) => name);
+  const repeated = names.find((name, index) => names.indexOf(name) !== index);
+  if (repeated) throw new Error(`${kind} has two cases called "${repeated}"`);
+  return [`${kind}.jsonl`, cases.map((each) => `${spell(each)}\n`).join('')];
+}
+
+/**
+ * As `JSON.stringify`, but negative zero keeps its sign.
+ * @param {unknown} value
+ * @returns {string}
+ */
+function spell(value) {
+  if (Object.is(value, -0)) return '-0.0';
+  if (Array.isArray(value)) return `[${value.map(spell).join(',')}]`;
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  const members = Object.entries(value).filter(([, member]) => member !== undefined);
+  return `{${members.map(([name, member]) => `${spell(name)}:${spell(member)}`).join(',')}}`;
+}

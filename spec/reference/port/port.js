@@ -1,0 +1,172 @@
+// Answers the requests of spec/manual/porting.md with the board's protocol modules.
+import {
+  asEnvelope,
+  ByteReader,
+  ByteWriter,
+  CursorDecoder,
+  CursorEncoder,
+  decodeFrame,
+  decodePresence,
+  encodeEnvelope,
+  encodeFrame,
+  encodePresence,
+  Receiver,
+  WireError,
+} from '../board/protocol.js';
+import { CursorStore, cursorEntries, PresenceStore } from '../board/stores.js';
+import { fromBits64, fromHex, toBits32, toBits64, toHex } from './hex.js';
+import { ServerSession } from './server-session.js';
+
+/** @typedef {Record<string, any>} Message one line of the exchange; its `op` gives its shape */
+
+export class Port {
+  #encoder = new CursorEncoder(1);
+  #decoder = new CursorDecoder();
+  #server = new ServerSession([]);
+  #client = new Receiver();
+  #cursors = new CursorStore();
+  #roster = new PresenceStore();
+
+  /**
+   * @param {Message} request
+   * @returns {Message}
+   */
+  answer(request) {
+    const handle = this.#handlers[request.op];
+    if (!handle) return { unsupported: true };
+    try {
+      return handle(request) ?? {};
+    } catch (error) {
+      // Anything else is a fault in the port, which must not pass for a refusal.
+      if (error instanceof WireError) return { refused: error.message };
+      throw error;
+    }
+  }
+
+  /** @type {Record<string, (request: Message) => Message | void>} */
+  #handlers = {
+    'varint.encode': ({ value }) => {
+      const out = new ByteWriter();
+      out.varint(value);
+      return bytesAnswer(out.finish());
+    },
+    'varint.decode': ({ hex }) => {
+      const input = new ByteReader(fromHex(hex));
+      return { value: input.varint(), length: input.offset };
+    },
+    'frame.encode': ({ schema, topicId, seq, payload }) =>
+      bytesAnswer(encodeFrame({ schema, topicId, seq, payload: fromHex(payload) })),
+    'frame.decode': ({ hex }) => {
+      const frame = decodeFrame(fromHex(hex));
+      return { ...frame, payload: toHex(frame.payload) };
+    },
+    'number.encode': ({ bits }) => ({ text: JSON.stringify(fromBits64(bits)) }),
+    'envelope.encode': envelopeText,
+    'envelope.decode': ({ text }) => {
+      const envelope = asEnvelope(JSON.parse(text));
+      if (!envelope) return { refused: 'not an envelope' };
+      const j = envelope.j === undefined ? undefined : toBits64(envelope.j);
+      return { ...envelope, data: JSON.stringify(envelope.data), j };
+    },
+
+    'cursor.newEncoder': ({ schema, maxEntries }) => {
+      this.#encoder = new CursorEncoder(schema, { maxEntries });
+    },
+    'cursor.encode': ({ event, entries, nowMs }) => {
+      const list = entries.map(fromEntry);
+      const data = event === 'bulk' || event === 'catalog' ? list : list[0];
+      return bytesAnswer(this.#encoder.encode(event, data, nowMs));
+    },
+    'cursor.encodeJson': ({ event, data, nowMs }) =>
+      bytesAnswer(this.#encoder.encode(event, JSON.parse(data), nowMs)),
+    'cursor.newDecoder': () => {
+      this.#decoder = new CursorDecoder();
+    },
+    'cursor.decode': ({ schema, hex }) => {
+      const { event, data, t } = this.#decoder.decode(schema, fromHex(hex));
+      return { event, entries: cursorEntries(event, data).map(toEntry), t };
+    },
+    'presence.encode': ({ event, data }) => bytesAnswer(encodePresence(event, JSON.parse(data))),
+    'presence.decode': ({ schema, hex }) => {
+      const { event, data } = decodePresence(schema, fromHex(hex));
+      return { event, data: JSON.stringify(data) };
+    },
+
+    'server.new': ({ deny }) => {
+      this.#server = new ServerSession(deny);
+    },
+    'server.receive': ({ text, hex }) => this.#server.receive(text ?? fromHex(hex)),
+    'client.new': () => {
+      this.#client = new Receiver();
+    },
+    'client.receive': ({ text, hex }) => ({ events: deliver(this.#client, text ?? fromHex(hex)) }),
+
+    'cursor.newStore': () => {
+      this.#cursors = new CursorStore();
+    },
+    'cursor.apply': ({ event, data }) => {
+      this.#cursors.apply(event, JSON.parse(data));
+      const shown = this.#cursors.list().map((cursor) => ({
+        key: cursor.key,
+        user: JSON.stringify(cursor.user),
+        data: JSON.stringify(cursor.data ?? null),
+      }));
+      return { shown, self: this.#cursors.self };
+    },
+    'presence.newStore': () => {
+      this.#roster = new PresenceStore();
+    },
+    'presence.apply': ({ event, data }) => {
+      this.#roster.apply(event, JSON.parse(data));
+      const members = [...this.#roster.members];
+      return { shown: members.map(([key, value]) => ({ key, value: JSON.stringify(value) })) };
+    },
+  };
+}
+
+/** @param {Uint8Array | null} bytes */
+function bytesAnswer(bytes) {
+  return bytes ? { hex: toHex(bytes) } : { refused: 'it must go as JSON' };
+}
+
+/** @param {Message} request */
+function envelopeText({ topic, event, data, seq, j }) {
+  try {
+    const spread = j === undefined ? undefined : fromBits64(j);
+    return { text: encodeEnvelope({ topic, event, data: JSON.parse(data), seq, j: spread }) };
+  } catch (error) {
+    if (error instanceof RangeError) return { refused: error.message };
+    throw error;
+  }
+}
+
+/** @param {Message} entry */
+function fromEntry({ key, x, y, user }) {
+  if (x !== undefined) return { key, data: { x: fromBits64(x), y: fromBits64(y) } };
+  return user === undefined ? { key } : { key, user: JSON.parse(user) };
+}
+
+/** @param {Message} entry */
+function toEntry({ key, data, user }) {
+  if (data) return { key, x: toBits32(data.x), y: toBits32(data.y) };
+  return { key, user: JSON.stringify(user) };
+}
+
+/**
+ * A client drops a message that it refuses, and carries on.
+ * @param {Receiver} client
+ * @param {string | Uint8Array} message
+ */
+function deliver(client, message) {
+  try {
+    return client.receive(message).events.map(({ topic, event, data, seq }) => ({
+      topic,
+      event,
+      data: JSON.stringify(data),
+      seq,
+    }));
+  } catch (error) {
+    if (error instanceof WireError) return [];
+    throw error;
+  }
+}
