@@ -16,6 +16,15 @@
 #include <roomwire/base/turn_queue.hpp>
 #include <roomwire/base/utf8.hpp>
 #include <roomwire/base/varint.hpp>
+#include <roomwire/client/backoff.hpp>
+#include <roomwire/client/client.hpp>
+#include <roomwire/client/codec.hpp>
+#include <roomwire/client/link.hpp>
+#include <roomwire/client/options.hpp>
+#include <roomwire/client/request.hpp>
+#include <roomwire/client/status.hpp>
+#include <roomwire/client/store_change.hpp>
+#include <roomwire/client/subscription.hpp>
 #include <roomwire/cursor/backpressure.hpp>
 #include <roomwire/cursor/codec.hpp>
 #include <roomwire/cursor/decoder.hpp>
@@ -24,6 +33,7 @@
 #include <roomwire/cursor/event.hpp>
 #include <roomwire/cursor/format.hpp>
 #include <roomwire/cursor/interned_key.hpp>
+#include <roomwire/cursor/interpolator.hpp>
 #include <roomwire/cursor/jitter.hpp>
 #include <roomwire/cursor/observer.hpp>
 #include <roomwire/cursor/options.hpp>
@@ -31,6 +41,10 @@
 #include <roomwire/cursor/service.hpp>
 #include <roomwire/cursor/service_stats.hpp>
 #include <roomwire/cursor/spatial_index.hpp>
+#include <roomwire/cursor/store.hpp>
+#include <roomwire/cursor/store_codec.hpp>
+#include <roomwire/cursor/store_entry.hpp>
+#include <roomwire/cursor/store_options.hpp>
 #include <roomwire/cursor/throttle.hpp>
 #include <roomwire/cursor/viewport.hpp>
 #include <roomwire/cursor/write_json.hpp>
@@ -52,6 +66,8 @@
 #include <roomwire/presence/service.hpp>
 #include <roomwire/presence/service_stats.hpp>
 #include <roomwire/presence/share.hpp>
+#include <roomwire/presence/store.hpp>
+#include <roomwire/presence/store_codec.hpp>
 #include <roomwire/server/access.hpp>
 #include <roomwire/server/address_limiter.hpp>
 #include <roomwire/server/admission.hpp>

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <roomwire/json/build.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+namespace roomwire::detail::client_side {
+
+/// How far a client has read one topic, and whether it can vouch that it missed nothing.
+class stream_mark {
+ public:
+  /// The `recover` member of a subscribe. Empty if there is no place to go on from.
+  [[nodiscard]] json::object place() const {
+    json::object made;
+    if (offset_ != 0) made.add("offset", offset_);
+    if (offset_ != 0 && epoch_) made.add("epoch", *epoch_);
+    return made;
+  }
+
+  /// A subscribe has gone, with `place()`.
+  void asked() noexcept {
+    is_recovering_ = offset_ != 0;
+    is_accounted_for_ = !has_history_;
+    has_told_gap_ = false;
+    offset_since_asked_ = 0;
+  }
+
+  [[nodiscard]] bool is_recovering() const noexcept { return is_recovering_; }
+
+  void saw(std::uint64_t seq) noexcept {
+    has_history_ = true;
+    offset_ = (std::max)(offset_, seq);
+    offset_since_asked_ = (std::max)(offset_since_asked_, seq);
+  }
+
+  /// The server says that events are missing.
+  void broken() noexcept {
+    offset_ = offset_since_asked_ = 0;
+    has_told_gap_ = true;
+  }
+
+  void replay_ended(bool is_whole) noexcept {
+    if (std::exchange(is_recovering_, false) && is_whole) is_accounted_for_ = true;
+  }
+
+  /// Takes the ack, and says whether there is a gap that has not been told yet.
+  [[nodiscard]] bool acknowledged(std::optional<std::uint64_t> epoch) noexcept {
+    const bool has_restarted = epoch && epoch_ && *epoch != *epoch_;
+    // The old stream's offset would make the next recovery skip events of the new one.
+    if (has_restarted) offset_ = offset_since_asked_;
+    epoch_ = epoch;
+    has_history_ = true;
+    is_recovering_ = false;
+    return (has_restarted || !is_accounted_for_) && !has_told_gap_;
+  }
+
+ private:
+  std::uint64_t offset_ = 0;
+  std::uint64_t offset_since_asked_ = 0;
+  std::optional<std::uint64_t> epoch_;
+  /// The topic has been live, so time away from it may have lost something.
+  bool has_history_ = false;
+  bool is_recovering_ = false;
+  bool is_accounted_for_ = true;
+  bool has_told_gap_ = false;
+};
+
+}  // namespace roomwire::detail::client_side

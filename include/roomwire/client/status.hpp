@@ -1,0 +1,58 @@
+#pragma once
+
+#include <roomwire/base/error.hpp>
+#include <roomwire/base/time.hpp>
+
+#include <cstdint>
+#include <string_view>
+
+// What a client tells its application, beside events.
+namespace roomwire {
+
+enum class client_status : std::uint8_t {
+  closed,        ///< Not started yet, or closed by the application.
+  connecting,    ///< The host has been asked for a socket.
+  open,          ///< Messages flow.
+  disconnected,  ///< It will try again.
+  failed,        ///< It will not: the close code was terminal, or the attempts are used up.
+};
+
+/// It owns nothing.
+struct status_change {
+  client_status status = client_status::closed;
+  /// How the connection or the attempt ended, for `disconnected` and `failed`.
+  std::uint16_t code = 0;
+  std::string_view reason{};
+  /// For `disconnected`.
+  duration retry_in{};
+};
+
+/// Something that the client could not read, keep or send. It owns nothing.
+struct client_error {
+  error cause{};
+  /// Empty if it concerns none, or none that is known.
+  std::string_view topic{};
+  /// For `errc::rejected`, the server's own code.
+  std::string_view server_code{};
+};
+
+/// Totals over the client's life.
+struct client_stats {
+  std::uint64_t opens = 0;
+  std::uint64_t messages_in = 0;
+  std::uint64_t bytes_in = 0;
+  std::uint64_t messages_out = 0;
+  std::uint64_t bytes_out = 0;
+  /// Messages from the server that could not be read.
+  std::uint64_t undecodable = 0;
+  /// Connections that the client ended itself, to get back into step.
+  std::uint64_t restarts = 0;
+  /// Topic ids and stores' entries that were over a limit.
+  std::uint64_t refused = 0;
+  /// Messages that `send_queued` had to discard.
+  std::uint64_t discarded = 0;
+  /// Times that `on_gap` was due.
+  std::uint64_t gaps = 0;
+};
+
+}  // namespace roomwire

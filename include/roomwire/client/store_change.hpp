@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// What the cursor and presence stores have in common.
+namespace roomwire {
+
+enum class store_change_kind : std::uint8_t { added, changed, removed };
+
+/// The net effect of one message on one entry, so that a user interface need not compare.
+template <class Entry>
+struct store_change {
+  store_change_kind kind;
+  /// As it is now; for `removed`, as it last was. Its address is the same from `added` on.
+  const Entry& entry;
+};
+
+/// What a server may make one store keep. Past any, the new entry or value is refused, and that
+/// is counted and reported.
+struct store_limits {
+  std::size_t max_entries = 262'144;
+  /// Of keys and JSON text.
+  std::size_t max_bytes = std::size_t{64} << 20U;
+  std::size_t max_entry_bytes = std::size_t{1} << 20U;
+};
+
+}  // namespace roomwire
