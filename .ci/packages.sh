@@ -19,6 +19,7 @@ need() {
       libfuzzer) have_libfuzzer || missing+=(clang-19 libclang-rt-19-dev llvm-19) ;;
       node) { have node && have npm; } || missing+=(nodejs npm ca-certificates) ;;
       beast) cmake_options+=(-DROOMWIRE_WITH_BEAST=ON) ;;
+      openssl) have_header openssl/ssl.h || missing+=(libssl-dev) ;;
       libwebsockets)
         have_header libwebsockets.h || missing+=(libwebsockets-dev)
         cmake_options+=(-DROOMWIRE_WITH_LIBWEBSOCKETS=ON)

@@ -43,7 +43,7 @@ tidy_job() {
 }
 
 prepare_build() {
-  need toolchain clang-19 catch2 benchmark peers beast libwebsockets hiredis
+  need toolchain clang-19 catch2 benchmark peers beast openssl libwebsockets hiredis
   configure tidy -DCMAKE_CXX_COMPILER=clang++-19 -DROOMWIRE_BUILD_TESTS=ON \
     -DROOMWIRE_BUILD_FUZZERS=ON -DROOMWIRE_BUILD_BENCHMARKS=ON -DROOMWIRE_TEST_BATCH_SIZE=0
   compile roomwire_generated

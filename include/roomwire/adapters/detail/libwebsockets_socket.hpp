@@ -1,0 +1,175 @@
+#pragma once
+
+#include <roomwire/adapters/detail/message_queue.hpp>
+#include <roomwire/base/utf8.hpp>
+#include <roomwire/server/hub_base.hpp>
+
+#include <libwebsockets.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace roomwire::detail {
+
+/// One WebSocket of libwebsockets, as a transport. That library may be written to only from its
+/// writeable callback, so every message is queued.
+class libwebsockets_socket {
+ public:
+  connection_id id;
+
+  libwebsockets_socket(lws* wsi, hub_base& host, duration idle_timeout, duration close_timeout)
+      : wsi_{wsi},
+        hub_{&host},
+        idle_timeout_{idle_timeout},
+        close_timeout_{close_timeout},
+        heard_at_{host.clock().now()},
+        watchdog_{host.clock(), [this] { check_for_life(); }} {
+    if (idle_timeout > duration::zero()) watchdog_.arm_after(idle_timeout / 2);
+  }
+
+  send_status send(const message& out) {
+    if (state_ != state::open) return send_status::closed;
+    waiting_.push(kept_message{out});
+    buffered_ += out.size();
+    ask_to_write();
+    return send_status::queued;
+  }
+
+  [[nodiscard]] std::size_t buffered_amount() const noexcept { return buffered_; }
+
+  void close(std::uint16_t code, std::string_view reason) {
+    if (state_ != state::open) return;
+    state_ = state::flushing;
+    // Codes that stand for "none" may not be sent, and without one the library sends no frame.
+    const bool is_none = code == LWS_CLOSE_STATUS_NO_STATUS || code == close_code::abnormal;
+    close_code_ = is_none ? close_code::normal : code;
+    close_reason_ = reason;
+    watchdog_.arm_after(close_timeout_);
+    ask_to_write();
+  }
+
+  // What the library reports.
+
+  void heard() { heard_at_ = hub_->clock().now(); }
+
+  /// A message comes in parts of at most the protocol's `rx_buffer_size`.
+  void received(std::string_view part) {
+    if (state_ != state::open) return;
+    heard();
+    const bool is_last = lws_is_final_fragment(wsi_) != 0;
+    if (incoming_.size() + part.size() > hub_->options().max_payload) {
+      hub_->close(id, close_code::too_big, "message too big");
+    } else if (!is_last) {
+      incoming_ += part;
+    } else if (incoming_.empty()) {
+      deliver(part);
+    } else {
+      deliver(std::exchange(incoming_, {}).append(part));
+    }
+  }
+
+  /// Writes until the socket is full. False asks the library to close it.
+  bool write() {
+    if (state_ == state::ended) return true;
+    asked_to_write_ = false;
+    // This callback waits until the library has sent all of the last write.
+    buffered_ -= std::exchange(unconfirmed_, 0);
+    bool full = false;
+    while (!full && (ping_due_ || !waiting_.empty())) {
+      if (!(std::exchange(ping_due_, false) ? write_ping() : write_next())) return false;
+      full = lws_send_pipe_choked(wsi_) != 0;
+      if (!full) buffered_ -= std::exchange(unconfirmed_, 0);
+    }
+    if (full) {
+      ask_to_write();
+      return true;
+    }
+    if (outgoing_.capacity() > kept_capacity) std::string{}.swap(outgoing_);
+    if (state_ == state::open) return true;
+    state_ = state::ended;
+    lws_close_reason(wsi_, static_cast<lws_close_status>(close_code_), to_bytes(close_reason_),
+                     close_reason_.size());
+    return false;
+  }
+
+  /// The client has sent a close frame, which the library answers, or the socket has gone.
+  void end(std::uint16_t code, std::string_view reason) {
+    state_ = state::ended;
+    if (hub_->is_open(id)) hub_->closed(id, code, reason);
+  }
+
+ private:
+  enum class state : std::uint8_t { open, flushing, ended };
+
+  /// A write buffer that one message has made larger than this is freed afterwards.
+  static constexpr std::size_t kept_capacity = 16384;
+
+  static unsigned char* to_bytes(std::string& text) noexcept {
+    return reinterpret_cast<unsigned char*>(text.data());
+  }
+
+  void deliver(std::string_view bytes) {
+    if (lws_frame_is_binary(wsi_) != 0) return hub_->received(id, message_kind::binary, bytes);
+    // The library checks this only if the host asks it to.
+    if (!check_utf8(bytes)) return hub_->close(id, LWS_CLOSE_STATUS_INVALID_PAYLOAD, "not UTF-8");
+    hub_->received(id, message_kind::text, bytes);
+  }
+
+  void ask_to_write() {
+    if (!std::exchange(asked_to_write_, true)) lws_callback_on_writable(wsi_);
+  }
+
+  bool write_next() {
+    const kept_message next = waiting_.pop();
+    unconfirmed_ = next.size();
+    return write_frame(next.kind == message_kind::binary ? LWS_WRITE_BINARY : LWS_WRITE_TEXT,
+                       {next.head.data(), next.head_size}, next.body.view());
+  }
+
+  /// With a payload, since the library does not report an empty pong.
+  bool write_ping() { return write_frame(LWS_WRITE_PING, {}, "?"); }
+
+  /// The library puts its header before the bytes, and its compressor reads them after returning.
+  bool write_frame(lws_write_protocol kind, std::string_view head, std::string_view body) {
+    outgoing_.assign(LWS_PRE, '\0').append(head).append(body);
+    return lws_write(wsi_, to_bytes(outgoing_) + LWS_PRE, outgoing_.size() - LWS_PRE, kind) >= 0;
+  }
+
+  void check_for_life() {
+    const duration silence = hub_->clock().now() - heard_at_;
+    if (state_ != state::open || silence >= idle_timeout_) {
+      lws_set_timeout(wsi_, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+    } else if (silence < idle_timeout_ / 2) {
+      watchdog_.arm(heard_at_ + (idle_timeout_ / 2));
+    } else {
+      ping_due_ = true;
+      ask_to_write();
+      watchdog_.arm(heard_at_ + idle_timeout_);
+    }
+  }
+
+  lws* wsi_;
+  hub_base* hub_;
+  duration idle_timeout_;
+  duration close_timeout_;
+  time_point heard_at_;
+  timer watchdog_;
+
+  std::string incoming_;
+  std::string outgoing_;
+  message_queue waiting_;
+  std::size_t buffered_ = 0;
+  /// The size of a message that the library has taken, and may still hold a part of.
+  std::size_t unconfirmed_ = 0;
+
+  std::string close_reason_;
+  std::uint16_t close_code_ = 0;
+  state state_ = state::open;
+  bool asked_to_write_ = false;
+  bool ping_due_ = false;
+};
+
+}  // namespace roomwire::detail

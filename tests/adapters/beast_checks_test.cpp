@@ -1,0 +1,129 @@
+#include <roomwire/adapters/beast.hpp>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ssl.hpp>
+#include <boost/beast/websocket/ssl.hpp>
+
+#include <array>
+#include <memory>
+#include <string>
+#include <thread>
+
+#include "support/catch.hpp"
+#include "support/loopback_rig.hpp"
+
+namespace beast_checks_test {
+
+namespace asio = boost::asio;
+namespace websocket = boost::beast::websocket;
+using asio::ip::tcp;
+using boost::system::error_code;
+using roomwire::testing::check_transport;
+
+/// Gives `server` a new key, and a certificate that it signs itself.
+void certify(SSL_CTX* server) {
+  const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key{EVP_EC_gen("P-256"), EVP_PKEY_free};
+  const std::unique_ptr<X509, decltype(&X509_free)> certificate{X509_new(), X509_free};
+  X509_gmtime_adj(X509_getm_notBefore(certificate.get()), 0);
+  X509_gmtime_adj(X509_getm_notAfter(certificate.get()), 3600);
+  X509_set_pubkey(certificate.get(), key.get());
+  REQUIRE(X509_sign(certificate.get(), key.get(), EVP_sha256()) > 0);
+  REQUIRE(SSL_CTX_use_certificate(server, certificate.get()) == 1);
+  REQUIRE(SSL_CTX_use_PrivateKey(server, key.get()) == 1);
+}
+
+class tls_stream final : public support::tcp_stream {
+ public:
+  tls_stream(std::uint16_t port, SSL_CTX* client)
+      : support::tcp_stream{port}, tls_{SSL_new(client), SSL_free} {
+    SSL_set_mode(tls_.get(), SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
+    SSL_set_fd(tls_.get(), descriptor());
+    SSL_set_connect_state(tls_.get());
+  }
+
+  std::size_t write(std::string_view bytes) override {
+    std::size_t size = 0;
+    return SSL_write_ex(tls_.get(), bytes.data(), bytes.size(), &size) == 1 ? size : 0;
+  }
+
+  bool read(std::string& into) override {
+    ERR_clear_error();
+    std::array<char, 16384> buffer;
+    for (std::size_t size = 0; SSL_read_ex(tls_.get(), buffer.data(), buffer.size(), &size) == 1;) {
+      into.append(buffer.data(), size);
+    }
+    const int cause = SSL_get_error(tls_.get(), 0);
+    return cause == SSL_ERROR_WANT_READ || cause == SSL_ERROR_WANT_WRITE;
+  }
+
+ private:
+  std::unique_ptr<SSL, decltype(&SSL_free)> tls_;
+};
+
+class rig final : public support::loopback_rig {
+ public:
+  explicit rig(bool tls, const roomwire::beast_options& options = {})
+      : tls_{tls}, sockets_{io_.get_executor(), hub, options} {
+    certify(server_tls_.native_handle());
+    port = acceptor_.local_endpoint().port();
+    accept();
+    loop_ = std::thread{[this] { io_.run(); }};
+  }
+
+  ~rig() override {
+    io_.stop();
+    loop_.join();
+  }
+
+  std::unique_ptr<roomwire::testing::byte_stream> connect() override {
+    if (!tls_) return loopback_rig::connect();
+    return std::make_unique<tls_stream>(port, client_tls_.native_handle());
+  }
+
+ private:
+  void accept() {
+    acceptor_.async_accept([this](error_code /*failed*/, tcp::socket socket) {
+      accept();
+      if (!tls_)
+        return upgrade(std::make_shared<websocket::stream<tcp::socket>>(std::move(socket)));
+      const auto stream = std::make_shared<websocket::stream<asio::ssl::stream<tcp::socket>>>(
+          std::move(socket), server_tls_);
+      stream->next_layer().async_handshake(asio::ssl::stream_base::server,
+                                           [this, stream](error_code) { upgrade(stream); });
+    });
+  }
+
+  template <class Stream>
+  void upgrade(const std::shared_ptr<Stream>& stream) {
+    websocket::permessage_deflate deflate;
+    deflate.server_enable = true;
+    stream->set_option(deflate);
+    stream->async_accept([this, stream](error_code failed) {
+      if (!failed) sockets_.adopt(std::move(*stream));
+    });
+  }
+
+  void post(std::function<void()> task) override { sockets_.post(std::move(task)); }
+
+  bool tls_;
+  asio::ssl::context server_tls_{asio::ssl::context::tls_server};
+  asio::ssl::context client_tls_{asio::ssl::context::tls_client};
+  asio::io_context io_;
+  tcp::acceptor acceptor_{io_, {asio::ip::address_v4::loopback(), 0}};
+  roomwire::beast_adapter<> sockets_;
+  std::thread loop_;
+};
+
+TEST_CASE("Beast passes the transport checks, plain and over TLS") {
+  const bool tls = GENERATE(false, true);
+  CAPTURE(tls);
+  {
+    rig server{tls};
+    CHECK(check_transport(server, {.compresses_by_message = true}) == support::no_failures);
+  }
+  rig impatient{tls, {.idle_timeout = support::short_idle_timeout}};
+  CHECK(check_transport(impatient, {.idle_timeout = support::short_idle_timeout,
+                                    .only = "silent peer"}) == support::no_failures);
+}
+
+}  // namespace beast_checks_test

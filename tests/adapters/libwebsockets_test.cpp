@@ -1,0 +1,128 @@
+#include <roomwire/adapters/libwebsockets.hpp>
+
+#include <array>
+#include <chrono>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "support/catch.hpp"
+#include "support/loopback_rig.hpp"
+
+namespace libwebsockets_test {
+
+using namespace std::chrono_literals;
+using namespace roomwire;
+using testing::check_transport;
+using testing::detail::opcode;
+using testing::detail::trial;
+
+class rig final : public support::loopback_rig {
+ public:
+  libwebsockets_adapter<> sockets;
+
+  explicit rig(const libwebsockets_options& options = {}) : sockets{hub, options} {
+    lws_set_log_level(LLL_ERR, nullptr);
+    lws_context_creation_info info{};
+    info.iface = "127.0.0.1";
+    info.protocols = protocols_.data();
+    info.user = &sockets;
+    info.options = LWS_SERVER_OPTION_DISABLE_IPV6;
+    sockets.post([this] { posted_early_ = true; });
+    context_ = lws_create_context(&info);
+    REQUIRE(context_ != nullptr);
+    port =
+        static_cast<std::uint16_t>(lws_get_vhost_port(lws_get_vhost_by_name(context_, "default")));
+    service_ = std::thread{[this] {
+      while (running_) lws_service(context_, 0);
+    }};
+  }
+
+  ~rig() override {
+    sockets.post([this] {
+      running_ = false;
+      lws_cancel_service(context_);
+    });
+    service_.join();
+    lws_context_destroy(context_);
+    CHECK(posted_early_);
+    CHECK(sockets.socket_count() == 0);
+    CHECK(hub.stats().connections == 0);
+  }
+
+ private:
+  static int on_event(lws* wsi, lws_callback_reasons reason, void*, void* in, std::size_t size) {
+    auto& adapter = *static_cast<libwebsockets_adapter<>*>(lws_context_user(lws_get_context(wsi)));
+    if (reason == LWS_CALLBACK_ESTABLISHED) adapter.adopt(wsi);
+    return adapter.handle(wsi, reason, in, size);
+  }
+
+  void post(std::function<void()> task) override { sockets.post(std::move(task)); }
+
+  std::array<lws_protocols, 2> protocols_{{{"room", on_event, 0, 0, 0, nullptr, 0}, {}}};
+  lws_context* context_;
+  bool running_ = true;
+  bool posted_early_ = false;
+  std::thread service_;
+};
+
+TEST_CASE("libwebsockets passes the transport checks") {
+  rig server;
+  CHECK(check_transport(server) == support::no_failures);
+}
+
+TEST_CASE("libwebsockets drops a silent peer and keeps a quiet one") {
+  rig server{{.idle_timeout = support::short_idle_timeout}};
+  CHECK(check_transport(server, {.idle_timeout = support::short_idle_timeout,
+                                 .only = "silent peer"}) == support::no_failures);
+}
+
+TEST_CASE("libwebsockets cuts a closed peer that does not read its queue") {
+  rig server{{.close_timeout = 100ms}};
+  const testing::transport_check_options options;
+  trial run{server, options};
+  const auto ends = run.connect().value();
+  stall(run, ends).value();
+  run.on_hub([&] { run.host().close(ends.server.id); });
+  CHECK(run.holds_within(options.patience, [&] { return server.sockets.socket_count() == 0; }));
+}
+
+TEST_CASE("libwebsockets hands on what a callback throws, and goes on") {
+  std::vector<std::string> thrown;
+  rig server{{.on_exception = [&](const std::exception_ptr& caught) {
+    try {
+      std::rethrow_exception(caught);
+    } catch (const std::exception& problem) {
+      thrown.emplace_back(problem.what());
+    }
+  }}};
+  const testing::transport_check_options options;
+  trial run{server, options};
+  const auto ends = run.connect().value();
+  run.on_hub([&] {
+    run.probe().when_opened = [](connection_id) { throw std::runtime_error{"open"}; };
+    ends.server.when_message = [&] {
+      run.probe().after(1ms, [] { throw std::runtime_error{"timer"}; });
+      throw std::runtime_error{"message"};
+    };
+  });
+  const auto refused = run.connect().value();
+  CHECK(run.holds_within(options.patience, [&] { return refused.client.has_ended(); }));
+  ends.client.send({opcode::text, "hello"});
+  CHECK(run.holds_within(options.patience, [&] { return thrown.size() == 3; }));
+  server.sockets.post([] { throw std::runtime_error{"posted"}; });
+  run.on_hub([&] { ends.server.when_message = {}; });
+  CHECK(run.still_works(ends));
+  CHECK(thrown == std::vector<std::string>{"open", "message", "timer", "posted"});
+}
+
+TEST_CASE("libwebsockets options out of range are named") {
+  CHECK_THAT(validate(libwebsockets_options{.idle_timeout = -1s}).error().message,
+             Catch::Matchers::StartsWith("idle_timeout"));
+  hub<> host{seed{1}};
+  CHECK_THROWS_WITH((libwebsockets_adapter{host, {.close_timeout = 0s}}),
+                    Catch::Matchers::StartsWith("close_timeout"));
+}
+
+}  // namespace libwebsockets_test
