@@ -13,6 +13,7 @@
 
 #include <cstdint>
 #include <fstream>
+#include <functional>
 #include <memory>
 #include <random>
 #include <string>
@@ -47,6 +48,12 @@ struct node {
     return user;
   }
 
+  [[nodiscard]] metrics own_metrics() const {
+    metrics all = hub.metrics();
+    upgrades.report(all);
+    return all;
+  }
+
   void shut_down() {
     wanderers.stop();
     shutdown.begin();
@@ -63,6 +70,8 @@ struct node {
   graceful_shutdown shutdown{hub};
   admission upgrades;
   bots wanderers{hub, cursors, people};
+  /// The metrics of all threads, where there are several.
+  std::function<metrics()> process_metrics;
   /// Owns whatever else has been built on this hub, so that it goes first.
   std::shared_ptr<void> application;
 };

@@ -8,8 +8,8 @@
 #include <cstdio>
 
 #include "commands.hpp"
+#include "serve/cluster_crew.hpp"
 #include "serve/listener.hpp"
-#include "serve/worker.hpp"
 
 namespace roomwire::tool {
 namespace {
@@ -26,21 +26,25 @@ void allow_many_sockets() {
 
 void run_server(const serve_settings& settings, const std::function<void(node&)>& extend) {
   allow_many_sockets();
-  worker only{settings};
-  if (extend) extend(only.room);
-  only.room.wanderers.add(settings.bots);
+  crew all{settings};
+  for (const auto& each : all.workers) {
+    if (extend) extend(each->room);
+  }
+  worker& first = *all.workers.front();
+  first.room.wanderers.add(settings.bots);
 
-  socket_listener door{only.io, settings.host, settings.port, [&]() -> worker& { return only; }};
-  asio::signal_set signals{only.io, SIGINT, SIGTERM};
+  socket_listener door{first.io, settings.host, settings.port,
+                       [&]() -> worker& { return all.next(); }};
+  asio::signal_set signals{first.io, SIGINT, SIGTERM};
   signals.async_wait([&](error_code /*cancelled*/, int /*signal*/) {
     door.close();
-    only.shut_down();
-    signals.async_wait([&](error_code /*cancelled*/, int /*signal*/) { only.io.stop(); });
+    all.shut_down();
+    signals.async_wait([&](error_code /*cancelled*/, int /*signal*/) { all.stop(); });
   });
 
   static_cast<void>(std::puts(("listening on " + door.url()).c_str()));
   static_cast<void>(std::fflush(stdout));
-  only.io.run();
+  all.run();
 }
 
 int serve(arguments words) {

@@ -11,6 +11,7 @@ namespace {
 constexpr std::int64_t max_milliseconds = 86'400'000;
 constexpr std::size_t max_bytes = std::size_t{1} << 30U;
 constexpr std::size_t max_bots = 2000;
+constexpr std::size_t max_threads = 256;
 
 auto milliseconds_into(duration& target) {
   return [&target](std::string_view text) {
@@ -86,7 +87,18 @@ serve_settings read_serve_flags(arguments words) {
   add_presence_flags(known, chosen.presence);
   add_connection_flags(known, chosen);
   known.number("--bots", "N", "moving cursors to put on the board (0)", chosen.bots, 0, max_bots);
+  known.number("--threads", "N", "hubs that share the rooms, each on a thread (1)", chosen.threads,
+               1, max_threads);
+  // Read afterwards, since a refused flag is quoted and this one may hold a password.
+  std::optional<std::string_view> redis_url;
+  known.add("--redis", "URL", "share the rooms through redis://[:PASSWORD@]HOST[:PORT][?prefix=P]",
+            [&redis_url](std::string_view text) { redis_url = text; });
   known.parse(words);
+  if (redis_url) {
+    const auto redis = parse_redis_url(*redis_url);
+    if (!redis) throw usage_error{std::string{"--redis: "} + redis.error().message};
+    chosen.redis = *redis;
+  }
   chosen.presence.binary = chosen.cursors.binary;
   return chosen;
 }

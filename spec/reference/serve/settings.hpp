@@ -1,5 +1,6 @@
 #pragma once
 
+#include <roomwire/adapters/redis_options.hpp>
 #include <roomwire/cursor/options.hpp>
 #include <roomwire/presence/options.hpp>
 #include <roomwire/server/admission.hpp>
@@ -7,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "flags.hpp"
@@ -23,6 +25,8 @@ struct serve_settings {
   admission_options admission{};
   bool compression = false;
   std::size_t bots = 0;
+  std::size_t threads = 1;
+  std::optional<redis_options> redis{};
 };
 
 /// Throws as `flags::parse` does.

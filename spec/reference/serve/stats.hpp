@@ -62,8 +62,7 @@ inline std::string stats_json(const metrics& all, const pressure_sample& pressur
 }
 
 inline std::string stats_json(const node& room) {
-  metrics all = room.hub.metrics();
-  room.upgrades.report(all);
+  const metrics all = room.process_metrics ? room.process_metrics() : room.own_metrics();
   return stats_json(all, room.pressure.latest());
 }
 
