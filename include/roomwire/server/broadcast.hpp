@@ -43,6 +43,7 @@ template <class FanOut>
 void broadcast(hub_parts& parts, std::string_view topic, std::string_view event, json::view data,
                const publish_options& options, FanOut fan_out) {
   const topic_hold channel = parts.topics.hold(topic);
+  if (options.seq != 0) channel->set_seq(options.seq);
   const std::uint64_t seq =
       options.seq == 0 && options.sequenced ? channel->next_seq() : options.seq;
   const envelope published{channel->name(), event, data, seq, options.spread_ms};

@@ -24,7 +24,10 @@ class topic {
 
   /// The seq of the latest broadcast; 0 before the first.
   [[nodiscard]] std::uint64_t seq() const noexcept { return seq_; }
-  std::uint64_t next_seq() noexcept { return ++seq_; }
+  std::uint64_t next_seq() noexcept { return seq_ = ++counter_; }
+
+  /// Notes a seq of the host's own, which leaves `next_seq` alone.
+  void set_seq(std::uint64_t seq) noexcept { seq_ = seq; }
 
   /// In no particular order. Valid until a connection next joins or leaves; sending does neither.
   [[nodiscard]] std::span<subscription* const> subscribers() const noexcept { return subscribers_; }
@@ -37,6 +40,7 @@ class topic {
   std::string name_;
   std::uint64_t epoch_;
   std::uint64_t seq_ = 0;
+  std::uint64_t counter_ = 0;
   std::size_t holds_ = 0;
   std::vector<subscription*> subscribers_;
 };

@@ -53,7 +53,7 @@ class replay_store {
     return found == by_topic_.end() ? nullptr : &*found->second;
   }
 
-  /// The seq of the topic's latest event. Where the host supplies seqs, only history knows it.
+  /// The seq of the topic's latest event that history has heard of, if it has any.
   [[nodiscard]] std::uint64_t latest(const topic& channel) const {
     const topic_history* const history = find(channel);
     return history == nullptr ? channel.seq() : history->latest;
