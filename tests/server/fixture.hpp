@@ -2,6 +2,7 @@
 
 #include <roomwire/server/hub.hpp>
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -111,26 +112,25 @@ struct slow_check {
   std::vector<ticket> tickets;
 };
 
-/// Notes each of the host's callbacks as a line.
+/// Notes each of the host's callbacks as a line. Connections may outlive it.
 class host_log {
  public:
   explicit host_log(named_hub& server) {
-    server.on_open([this](auto, auto& user) { lines_.push_back("open " + user); });
-    server.on_message(
-        [this](auto, auto&, const client_message& arrived) { lines_.emplace_back(arrived.bytes); });
-    server.on_subscribe([this](auto, auto&, auto topic) { note("subscribe ", topic); });
-    server.on_unsubscribe([this](auto, auto&, auto topic) { note("unsubscribe ", topic); });
-    server.on_drain([this](auto, auto& user) { lines_.push_back("drain " + user); });
-    server.on_close(
-        [this](auto, auto&, const close_info& how) { note("close ", std::to_string(how.code)); });
+    const auto note = [all = lines_](std::string what, std::string_view detail) {
+      all->push_back(what.append(detail));
+    };
+    server.on_open([note](auto, auto& user) { note("open ", user); });
+    server.on_message([note](auto, auto&, auto& arrived) { note("", arrived.bytes); });
+    server.on_subscribe([note](auto, auto&, auto topic) { note("subscribe ", topic); });
+    server.on_unsubscribe([note](auto, auto&, auto topic) { note("unsubscribe ", topic); });
+    server.on_drain([note](auto, auto& user) { note("drain ", user); });
+    server.on_close([note](auto, auto&, auto& how) { note("close ", std::to_string(how.code)); });
   }
 
-  lines take() { return std::exchange(lines_, {}); }
+  lines take() { return std::exchange(*lines_, {}); }
 
  private:
-  void note(std::string what, std::string_view detail) { lines_.push_back(what.append(detail)); }
-
-  lines lines_;
+  std::shared_ptr<lines> lines_ = std::make_shared<lines>();
 };
 
 }  // namespace server_fixture
