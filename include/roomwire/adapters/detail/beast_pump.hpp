@@ -62,6 +62,9 @@ class any_pump {
   [[nodiscard]] virtual std::size_t buffered_amount() const = 0;
   virtual void close(std::uint16_t code, std::string_view reason) = 0;
 
+  /// Takes effect after the read in progress.
+  virtual void pause_reading(bool is_paused) = 0;
+
   /// Cuts the socket, and reports nothing more.
   virtual void abandon() noexcept = 0;
 };
@@ -125,6 +128,11 @@ class beast_pump final : public any_pump,
       if (!cancelled) self->end(boost::beast::error::timeout);
     });
     if (!writing_) send_close();
+  }
+
+  void pause_reading(bool is_paused) override {
+    paused_ = is_paused;
+    if (!is_paused && std::exchange(owes_read_, false) && state_ < state::closing) read();
   }
 
   void abandon() noexcept override {
@@ -199,7 +207,8 @@ class beast_pump final : public any_pump,
       if (incoming_.capacity() > kept_read_capacity) incoming_.shrink_to_fit();
     }
     // From the close frame on, Beast does the reading.
-    if (state_ < state::closing) read();
+    owes_read_ = paused_;
+    if (state_ < state::closing && !paused_) read();
   }
 
   void deliver() {
@@ -272,6 +281,8 @@ class beast_pump final : public any_pump,
   state state_ = state::open;
   bool writing_ = false;
   bool skipping_ = false;
+  bool paused_ = false;
+  bool owes_read_ = false;
 };
 
 }  // namespace roomwire::detail
