@@ -2,6 +2,7 @@
 #include <optional>
 #include <string>
 
+#include "conform/library_client.hpp"
 #include "conform/library_codecs.hpp"
 #include "conform/library_server.hpp"
 #include "conform/port.hpp"
@@ -38,15 +39,30 @@ class library_port final : public port {
                              : end.receive(message_kind::text, string_member(asked, "text"));
   }
 
+  json::object apply(bool to_cursors, json::view asked) {
+    const std::string event = string_member(asked, "event");
+    const json::text data = json::view::unchecked(json_text_member(asked, "data"));
+    return to_cursors ? made(cursors_, "cursor.newStore").apply_cursor(event, data)
+                      : made(people_, "presence.newStore").apply_presence(event, data);
+  }
+
   json::object dispatch(std::string_view op, json::view asked) {
     if (auto answered = codecs_.answer(op, asked)) return *std::move(answered);
     if (op == "server.new") return renew(server_, asked["deny"]);
     if (op == "server.receive") return receive(made(server_, "server.new"), asked);
+    if (op == "client.new") return renew(client_);
+    if (op == "client.receive") return receive(made(client_, "client.new"), asked);
+    if (op == "cursor.newStore") return renew(cursors_);
+    if (op == "presence.newStore") return renew(people_);
+    if (op == "cursor.apply" || op == "presence.apply") return apply(op == "cursor.apply", asked);
     return json::object{}.add("unsupported", true);
   }
 
   library_codecs codecs_;
   std::optional<library_server> server_;
+  std::optional<library_client> client_;
+  std::optional<library_client> cursors_;
+  std::optional<library_client> people_;
 };
 
 }  // namespace

@@ -34,7 +34,7 @@ class scorer {
     note(oddities_, "skipped as oddities of the reference implementation");
     for (const auto& [op, count] : unsupported_) note(count, "skipped in part: no " + op);
     note(unreached_, "skipped because the port had stopped");
-    if (passed_ + failed_ == 0) print_line(stdout, "no case ran");
+    if (passed_ + failed_ == 0) print_line(stdout, "no case ran in full");
     print_line(stdout, std::to_string(passed_) + " passed, " + std::to_string(failed_) +
                            " failed, " + std::to_string(oddities_ + incomplete_ + unreached_) +
                            " skipped");

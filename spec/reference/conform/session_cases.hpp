@@ -30,19 +30,27 @@ inline json::array with_values_as_text(json::view list) {
   return converted;
 }
 
-/// Without what a server may choose: its epoch, and the order of answers for different topics.
-inline json::array comparable_replies(json::view replies) {
-  std::multimap<std::string, json::object> by_topic;
+/// For lists whose order is the port's to choose. Entries with the same `name` keep theirs.
+inline json::array sorted_by(std::string_view name, json::view list) {
+  std::multimap<std::string, json::view> by_name;
+  for (const json::view entry : list.elements()) {
+    by_name.emplace(entry[name].as_string().value_or(""), entry);
+  }
+  json::array sorted;
+  for (const auto& [ignored, entry] : by_name) sorted.add(entry);
+  return sorted;
+}
+
+inline json::array without_epochs(json::view replies) {
+  json::array stripped;
   for (const json::view reply : replies.elements()) {
     json::object copy;
     for (const auto& [name, value] : reply.members()) {
       if (!name.is("epoch") || !value.is_number()) copy.add(name.as_string().value_or(""), value);
     }
-    by_topic.emplace(reply["topic"].as_string().value_or(""), copy);
+    stripped.add(copy);
   }
-  json::array sorted;
-  for (const auto& [topic, reply] : by_topic) sorted.add(reply);
-  return sorted;
+  return stripped;
 }
 
 inline json::object with_message(json::object question, json::view step) {
@@ -56,7 +64,7 @@ inline void check_server(examiner& exam, json::view vector) {
   if (!exam.expect(request("server.new").add("deny", denied), json::object{})) return;
   const auto outcome = [](json::view parts) {
     return json::object{}
-        .add("replies", comparable_replies(parts["replies"]))
+        .add("replies", sorted_by("topic", without_epochs(parts["replies"])))
         .add("passedOn", parts["passedOn"].as_bool().value_or(false));
   };
   for_each_step(exam, vector, [&](json::view step) {
@@ -80,14 +88,17 @@ inline void check_merge(examiner& exam, json::view vector) {
   const std::string name = string_member(vector, "codec");
   if (name != "cursor" && name != "presence") misshapen("codec", "cursor or presence");
   if (!exam.expect(request(name + ".newStore"), json::object{})) return;
+  const auto outcome = [](json::view shown, json::view self) {
+    return json::object{}.add("shown", sorted_by("key", shown)).add("self", self);
+  };
   for_each_step(exam, vector, [&](json::view step) {
-    json::object expected;
-    expected.add("shown", with_values_as_text(array_member(step, "shown")));
-    if (step.find("self")) expected.add("self", step["self"]);
-    return exam.expect(request(name + ".apply")
-                           .add("event", string_member(step, "event"))
-                           .add("data", any_member(step, "data").str()),
-                       expected);
+    const json::array shown = with_values_as_text(array_member(step, "shown"));
+    const auto answer = exam.ask_accepted(request(name + ".apply")
+                                              .add("event", string_member(step, "event"))
+                                              .add("data", any_member(step, "data").str()));
+    if (!answer) return false;
+    exam.compare(outcome(shown, step["self"]), outcome((*answer)["shown"], (*answer)["self"]));
+    return true;
   });
 }
 

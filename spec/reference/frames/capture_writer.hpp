@@ -25,6 +25,8 @@ class capture_writer {
   struct messages {
     std::string text{};
     std::string frame{};
+    /// The line asked for a frame, but its event has no binary form.
+    bool fell_back = false;
   };
 
   /// With `forced_schema`, every event that has a binary form gets it, and cursors in that schema.
@@ -55,7 +57,7 @@ class capture_writer {
     }
     if (!topic)
       throw bad_input{R"(this event has no binary form, and an envelope needs a "topic")"};
-    messages fallback;
+    messages fallback{.fell_back = true};
     const auto written = encode_envelope(fallback.text, {*topic, event, data, seq});
     if (!written) throw bad_input{written.error().message};
     return fallback;

@@ -57,11 +57,15 @@ class decode_run {
     while (const auto line = file.next_line()) attempt(file.place(), [&] { take_line(*line); });
   }
 
-  [[nodiscard]] int status() const noexcept { return refused_any_ ? 1 : 0; }
+  [[nodiscard]] int status() const {
+    if (!read_any_) throw std::runtime_error{"the input holds no messages"};
+    return refused_any_ ? 1 : 0;
+  }
 
  private:
   template <class Step>
   void attempt(const std::string& place, Step step) {
+    read_any_ = true;
     try {
       step();
     } catch (const bad_input& fault) {
@@ -97,15 +101,19 @@ class decode_run {
   }
 
   explanation explain_payload(const frame& parts) {
-    if (const auto which = reader_.codec_for(parts)) {
-      return explainer_.explain(*which, parts.schema, parts.payload);
+    try {
+      const auto which = reader_.codec_for(parts);
+      if (which) return explainer_.explain(*which, parts.schema, parts.payload);
+    } catch (const bad_input&) {
+      // Reading the frame reports it, after its bytes have been shown.
     }
-    return {{{0, parts.payload.size() * 8, "payload", "of another codec"}}, std::nullopt};
+    return {{{0, parts.payload.size() * 8, "payload", "codec not known"}}, std::nullopt};
   }
 
   capture_reader reader_;
   explainer explainer_;
   bool explain_;
+  bool read_any_ = false;
   bool refused_any_ = false;
 };
 

@@ -45,11 +45,15 @@ int encode(arguments words) {
   capture_writer writer{schema};
   std::vector<std::string> raw_frames;
   int status = 0;
+  bool read_any = false;
   for (const std::string_view operand : operands) {
     text_file file{std::string{operand}};
     while (const auto line = file.next_line()) {
       try {
-        const auto [text, frame] = writer.write(parse_object_line(*line));
+        const auto [text, frame, fell_back] = writer.write(parse_object_line(*line));
+        read_any = true;
+        if (fell_back)
+          print_line(stderr, file.place() + ": note: no binary form, so it goes as JSON");
         if (raw && !frame.empty()) raw_frames.push_back(frame);
         if (!raw && !text.empty()) print_line(stdout, text);
         if (!raw && !frame.empty()) print_line(stdout, base64 ? to_base64(frame) : to_hex(frame));
@@ -59,6 +63,7 @@ int encode(arguments words) {
       }
     }
   }
+  if (!read_any && status == 0) throw std::runtime_error{"the input holds no messages"};
   if (raw && status == 0) print_raw(raw_frames);
   return status;
 }

@@ -43,7 +43,8 @@ inline json::view parse_object_line(std::string_view line) {
 }
 
 /// Reads a file as people save it: any line ending, a byte order mark, blank lines, space around a
-/// line, and comments that start with `#`. It reads no further ahead than it must, so pipes flow.
+/// line, comments that start with `#` or `//`, and Markdown's code fences. It reads no further
+/// ahead than it must, so pipes flow.
 class text_file {
  public:
   /// `-` is standard input.
@@ -82,8 +83,10 @@ class text_file {
       // On any line, since files get joined.
       if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
       const std::size_t first = line.find_first_not_of(space);
-      if (first == std::string_view::npos || line[first] == '#') continue;
-      return line.substr(first, line.find_last_not_of(space) + 1 - first);
+      if (first == std::string_view::npos) continue;
+      line = line.substr(first, line.find_last_not_of(space) + 1 - first);
+      if (!line.starts_with('#') && !line.starts_with("//") && !line.starts_with("```"))
+        return line;
     }
     return std::nullopt;
   }

@@ -51,19 +51,24 @@ export function clientCases() {
         text({ type: 'unheard-of', topic: 'room' }),
         text({ topic: '', event: 'ping', data: 1 }),
         ...['', '{"topic":"room","event":"ping"', 'null'].map((rubbish) => text(rubbish)),
-        ...['', '00', '02 01 01 00', '03 01'].map((rubbish) => binary(rubbish)),
+        ...['', '00', '02 01 01 00'].map((rubbish) => binary(rubbish)),
         text(first, first),
       ],
     },
     {
-      name: 'a frame needs its wire-id first',
-      steps: [
-        binary(`03 01 01 05 ${REMOVE_A}`),
-        wireId(BOARD, 1),
-        binary(`03 01 01 05 ${REMOVE_A}`, removal(BOARD, 'a', 5)),
-        binary(`03 01 02 06 ${REMOVE_A}`),
-      ],
+      name: 'a wire-id names the topic of a frame',
+      steps: [wireId(BOARD, 1), binary(`03 01 01 05 ${REMOVE_A}`, removal(BOARD, 'a', 5))],
     },
+    // A client may reconnect after any of these, so nothing follows them.
+    ...Object.entries({
+      'a cut header': '03 01 01',
+      'an unannounced topic id': `03 01 02 00 ${REMOVE_A}`,
+      'an unknown schema': `03 09 01 00 ${REMOVE_A}`,
+      'a bulk that goes wrong half way': `03 02 01 00 02 02 01 ${str('a')} ${f32(1)} ${f32(2)} 07`,
+    }).map(([what, bytes]) => ({
+      name: `${what} delivers nothing`,
+      steps: [wireId(BOARD, 1), binary(bytes)],
+    })),
     {
       name: 'seq 0 is none',
       steps: [wireId(BOARD, 1), binary(`03 01 01 00 ${REMOVE_A}`, removal(BOARD, 'a'))],
@@ -111,14 +116,12 @@ export function clientCases() {
       ],
     },
     {
-      name: 'JSON and refused frames may come between frames',
+      name: 'JSON may come between frames',
       steps: [
         wireId(BOARD, 1),
         binary(`03 02 01 01 03 00 00 ${str('a')}`, removal(BOARD, 'a', 1)),
         text(removal(BOARD, 'b', 2), removal(BOARD, 'b', 2)),
-        binary('03 02 01 03 03 07'),
-        binary('03 09 01 04 03 02'),
-        binary('03 02 01 05 03 02', removal(BOARD, 'a', 5)),
+        binary('03 02 01 03 03 02', removal(BOARD, 'a', 3)),
       ],
     },
   ];

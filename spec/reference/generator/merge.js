@@ -33,12 +33,6 @@ function cursorCases() {
       step('update', at('a', 1, 2), { ...a, user: null }),
     ),
     rule(
-      'order is that of first position',
-      step('catalog', [ann, bo]),
-      step('bulk', [at('b', 3, 4), at('a', 1, 2)], b, a),
-      step('update', at('b', 5, 6), cursor('b', 'Bo', 5, 6), a),
-    ),
-    rule(
       'a bulk leaves the others alone',
       ...both,
       step('bulk', [at('b', 7, 8)], a, cursor('b', 'Bo', 7, 8)),
@@ -124,7 +118,7 @@ function presenceCases() {
       step('state', {}),
     ),
     rule(
-      'joins go last, and leaves go',
+      'joins come and leaves go',
       both,
       step('diff', { joins: { c: cy }, leaves: { a: ann } }, b, c),
     ),
@@ -144,7 +138,7 @@ function presenceCases() {
       step('diff', { updates: { a: { n: 1 } }, joins: { a: ann } }, member('a', { ...ann, n: 1 })),
     ),
     rule(
-      'a join replaces the whole value, in its place',
+      'a join replaces the whole value',
       both,
       typing,
       step('diff', { joins: { a: ann } }, a, b),
