@@ -147,13 +147,26 @@ describe('the live board', () => {
     const [ann, bo] = await meet(t, server);
     await ann.pointAt(300, 300);
     await bo.seesCursorAt(300, 300);
-    await server.stop();
+    await server.signal('SIGKILL');
     await bo.page.getByText(/^Offline, retrying in \d+ s$/).waitFor();
     await ann.pointAt(400, 200);
     await serve(t, '--port', server.port);
     await bo.seesCursorAt(400, 200);
     await bo.sees('#status', 'Live');
     await bo.sees(ROSTER, 'Ann', 'Bo');
+  });
+
+  test('a page waits as long as a server that shuts down advises', async (t) => {
+    const server = await serve(t);
+    const ann = await visit(t, server, { name: 'Ann' });
+    await ann.sees(ROSTER, 'Ann');
+    await ann.page.evaluate(() => {
+      Math.random = () => 0.5;
+    });
+    await server.stop();
+    await ann.sees('#status', 'Server restarting, retrying in 2 s');
+    await serve(t, '--port', server.port);
+    await ann.sees('#status', 'Live');
   });
 
   test('a room name that the server refuses is explained', async (t) => {

@@ -5,6 +5,8 @@ const FIRST_DELAY_MS = 500;
 const LONGEST_DELAY_MS = 15_000;
 /** Backoff starts afresh only after this long, so a server that accepts and closes is spared. */
 const STABLE_AFTER_MS = 5_000;
+/** An advisory counts for a close that comes up to this long after its window. */
+const ADVICE_LASTS_MS = 5_000;
 const FINAL_CLOSE_CODES = [1008, 4401, 4403];
 
 /**
@@ -22,6 +24,8 @@ export class Connection {
   #socket = null;
   #failures = 0;
   #timer = 0;
+  /** @type {{delay: number, until: number} | null} from this socket's `reconnect` advisory */
+  #advice = null;
 
   /** @param {Listener} listener */
   constructor(listener) {
@@ -59,6 +63,7 @@ export class Connection {
 
   #connect() {
     this.#abandon();
+    this.#advice = null;
     this.#listener.statusChanged({ state: 'connecting', text: 'Connecting' });
     const receiver = new Receiver();
     const socket = new WebSocket(this.#url);
@@ -75,6 +80,7 @@ export class Connection {
     };
     socket.onclose = ({ code }) => {
       if (FINAL_CLOSE_CODES.includes(code)) this.giveUp(`Turned away (${code})`);
+      else if (this.#advice && performance.now() <= this.#advice.until) this.#follow(this.#advice);
       else this.#retry('Offline');
     };
     this.#socket = socket;
@@ -86,13 +92,33 @@ export class Connection {
    */
   #read(receiver, message) {
     try {
-      this.#listener.received(message, receiver.receive(message));
+      const read = receiver.receive(message);
+      if (read.control?.type === 'reconnect') this.#noteAdvice(read.control);
+      this.#listener.received(message, read);
     } catch (error) {
       if (!(error instanceof WireError)) throw error;
       // Later frames may build on this one, and only a new socket resets both dictionaries.
       console.warn('Refused a message from the server:', error.message);
       this.#retry('Bad frame');
     }
+  }
+
+  /**
+   * A server that is about to close says when to return, so that its clients do not all at once.
+   * @param {Record<string, unknown>} advisory
+   */
+  #noteAdvice({ windowMs, afterMs }) {
+    if (typeof windowMs !== 'number' || windowMs <= 0) return;
+    const least = typeof afterMs === 'number' ? Math.max(afterMs, 0) : 0;
+    const until = performance.now() + least + windowMs + ADVICE_LASTS_MS;
+    this.#advice = { delay: least + Math.random() * windowMs, until };
+  }
+
+  /** @param {{delay: number}} advice */
+  #follow({ delay }) {
+    this.#abandon();
+    this.#failures = 0;
+    this.#countDown('Server restarting', performance.now() + delay);
   }
 
   /** @param {string} cause */

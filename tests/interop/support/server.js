@@ -11,12 +11,21 @@ const STOP_TIMEOUT_MS = 5_000;
  * unless `flags` names one. The caller awaits `stop()`, which may be called more than once and
  * rejects if the server had already died, so a crash or a sanitizer's report fails the test.
  */
-export async function startServer(...flags) {
-  const tool = process.env.ROOMWIRE_TOOL;
-  if (!tool) throw new Error('set ROOMWIRE_TOOL to the path of the built roomwire tool');
-
+export function startServer(...flags) {
   const port = flags.includes('--port') ? [] : ['--port', '0'];
-  const child = spawn(tool, ['serve', ...port, ...flags], { stdio: ['ignore', 'pipe', 'inherit'] });
+  return startProgram('ROOMWIRE_TOOL', 'serve', ...port, ...flags);
+}
+
+/** The path of a built program, which the build puts in this environment variable. */
+export function programPath(variable) {
+  const path = process.env[variable];
+  if (!path) throw new Error(`set ${variable} to the path of the built program`);
+  return path;
+}
+
+/** As `startServer`, for any program that prints the same `listening on` line. */
+export async function startProgram(variable, ...args) {
+  const child = spawn(programPath(variable), args, { stdio: ['ignore', 'pipe', 'inherit'] });
   await once(child, 'spawn');
   const exited = once(child, 'exit').then(([code, signal]) => signal ?? code);
   const url = await listeningUrl(child, exited);
@@ -28,12 +37,21 @@ export async function startServer(...flags) {
     socketUrl: (query = {}) => `${url.replace('http', 'ws')}/ws?${new URLSearchParams(query)}`,
     stats: async () => (await fetch(`${url}/stats`)).json(),
     stop: () => (stopped ??= stop(child, exited)),
+    /** In place of `stop`: resolves to the exit status. */
+    signal: (name) => (stopped ??= child.kill(name) && exited),
   };
 }
 
 /** Starts a server that stops when test `t` ends. */
 export async function serve(t, ...flags) {
   const server = await startServer(...flags);
+  t.after(server.stop);
+  return server;
+}
+
+/** The same for the server of application.cpp. */
+export async function serveApplication(t, ...flags) {
+  const server = await startProgram('ROOMWIRE_APPLICATION', 'serve', '--port', '0', ...flags);
   t.after(server.stop);
   return server;
 }
