@@ -35,6 +35,7 @@ need() {
         ;;
       peers)
         have_header simdjson.h || missing+=(libsimdjson-dev)
+        have_header zlib.h || missing+=(zlib1g-dev)
         have_header google/protobuf/message.h || missing+=(libprotobuf-dev)
         have protoc || missing+=(protobuf-compiler)
         have_header flatbuffers/flatbuffers.h || missing+=(libflatbuffers-dev)

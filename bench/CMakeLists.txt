@@ -16,6 +16,7 @@ target_compile_definitions(roomwire_bench PRIVATE NDEBUG)
 target_link_libraries(roomwire_bench PRIVATE
   roomwire::roomwire roomwire_warnings benchmark::benchmark $<TARGET_NAME_IF_EXISTS:roomwire_beast>)
 if(ROOMWIRE_WITH_PEERS)
-  target_link_libraries(roomwire_bench PRIVATE simdjson::simdjson roomwire_bench_peers)
+  find_package(ZLIB REQUIRED)
+  target_link_libraries(roomwire_bench PRIVATE simdjson::simdjson ZLIB::ZLIB roomwire_bench_peers)
   add_subdirectory(peers)
 endif()
