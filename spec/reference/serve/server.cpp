@@ -2,27 +2,16 @@
 #include "serve/server.hpp"
 
 #include <boost/asio/signal_set.hpp>
-#include <sys/resource.h>
 
 #include <csignal>
 #include <cstdio>
 
 #include "commands.hpp"
+#include "file_limit.hpp"
 #include "serve/cluster_crew.hpp"
 #include "serve/listener.hpp"
 
 namespace roomwire::tool {
-namespace {
-
-/// The usual soft limit of 1,024 files would cap a room at about that many people.
-void allow_many_sockets() {
-  rlimit files{};
-  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-}
-
-}  // namespace
 
 void run_server(const serve_settings& settings, const std::function<void(node&)>& extend) {
   allow_many_sockets();
