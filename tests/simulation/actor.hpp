@@ -74,6 +74,9 @@ class actor {
   // By topic.
   std::vector<client_model> stores;
   std::vector<intent> intents;
+  // For another client that shares this one's connection.
+  std::function<void()> on_connect;
+  std::function<void(std::size_t topic)> on_reload;
 
  private:
   using access = roomwire::access;

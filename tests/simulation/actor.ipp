@@ -15,6 +15,7 @@ inline void actor::connect(node& server, int serial, std::function<void()> durin
                                    "tab " + std::to_string(serial));
   trace(line->name(), " connects as ", who.identity, " with denials ", who.denials);
   line->during_send = std::move(during_send);
+  if (on_connect) on_connect();
   if (dice_.one_in(8)) perform(dice_.pick({deed::stall, deed::set_loss}));
 
   const int hello_at = dice_.between(0, 4);
@@ -133,6 +134,7 @@ inline void actor::reload(std::size_t topic) {
   if (!may(topic, access::watch) || story_->is_capped) return;
   trace(line->name(), " empties its stores of ", name_of(topic));
   stores[topic] = {};
+  if (on_reload) on_reload(topic);
   if (story_->has_presence) watch_presence(topic);
   if (story_->has_cursors) watch_cursors(topic);
 }

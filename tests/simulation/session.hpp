@@ -67,6 +67,7 @@ class session {
       trace("  ", name_, " hears ", heard);
       rules_.inspect(each, heard);
       if (heard.on != event::lane::control) apply(heard);
+      if (overhear) overhear(each);
     });
   }
 
@@ -76,6 +77,8 @@ class session {
   /// The inspector's marks, for each message that is sent from now on.
   std::uint32_t marks = 0;
   std::function<void()> during_send;
+  /// Gets each message that `read` has applied.
+  std::function<void(const parcel&)> overhear;
 
  private:
   std::string name_;

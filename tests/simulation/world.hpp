@@ -73,6 +73,8 @@ class world {
     expect_empty(*server_);
   }
 
+  [[nodiscard]] crowd& everyone() noexcept { return everyone_; }
+
  private:
   void pass(roomwire::duration time) {
     const roomwire::time_point end = server_->hub.clock().now() + time;
