@@ -27,6 +27,8 @@ struct command {
 std::vector<command> commands() {
   return {
       {"serve", "run a room, with a live board to try it on", ROOMWIRE_NEEDS_BEAST(serve)},
+      {"load", "drive clients against a room, and check that they converge",
+       ROOMWIRE_NEEDS_BEAST(load)},
       {"conform", "check this library, or a port of it, against the vectors", conform},
       {"decode", "print captured frames as JSON, or label their bytes", decode},
       {"encode", "turn JSON lines into frames", encode},

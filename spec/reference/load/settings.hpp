@@ -1,0 +1,75 @@
+#pragma once
+
+#include <roomwire/adapters/detail/socket_url.hpp>
+#include <roomwire/wire/names.hpp>
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "flags.hpp"
+
+namespace roomwire::tool {
+
+struct load_settings {
+  std::vector<std::string> urls;
+  std::string topic = "board";
+  std::size_t clients = 50;
+  std::size_t watchers = 0;
+  double seconds = 10;
+  double settle_seconds = 30;
+  double moves_a_second = 30;
+  /// 0 is JSON.
+  int schema = 4;
+  bool compression = false;
+  bool as_json = false;
+
+  // Times a minute, for each client.
+  double pans = 30;
+  double stalls = 2;
+  double churn = 0;
+  double cuts = 0;
+};
+
+inline load_settings read_load_settings(arguments words) {
+  load_settings chosen;
+  flags known{
+      "load URL... [FLAG...]",
+      "Drives real clients against a room, such as ws://127.0.0.1:8080/ws, and then checks\n"
+      "that each sees every cursor and member right; if not, it exits with 1. With several\n"
+      "URLs the clients are spread over them, and fail over."};
+  known.number("--clients", "N", "how many connect (50)", chosen.clients, 1, 100'000);
+  known.number("--watchers", "N", "how many of them never move (0)", chosen.watchers, 0, 100'000);
+  known.number("--seconds", "N", "how long they move (10)", chosen.seconds, 0.1, 1'000'000);
+  known.number("--rate", "N", "moves a second, for each mover (30)", chosen.moves_a_second, 0.1,
+               1000);
+  known.number("--pans", "N", "pans a minute, for every second client (30)", chosen.pans, 0, 600);
+  known.number("--stalls", "N", "times a minute that each stops reading for up to 2 s (2)",
+               chosen.stalls, 0, 600);
+  known.number("--churn", "N", "times a minute that each leaves, and a new user comes (0)",
+               chosen.churn, 0, 600);
+  known.number("--cuts", "N", "times a minute that each drops its socket without a word (0)",
+               chosen.cuts, 0, 600);
+  known.number("--settle", "N", "seconds that they then have to converge (30)",
+               chosen.settle_seconds, 1, 3600);
+  known.number("--schema", "N", "the highest cursor schema to ask for; 0 is JSON (4)",
+               chosen.schema, 0, 4);
+  known.text("--topic", "T", "the room (board)", chosen.topic);
+  known.toggle("--compression", "offer permessage-deflate", chosen.compression);
+  known.toggle("--json", "print the report as JSON", chosen.as_json);
+
+  for (const std::string_view url : known.parse(words, flags::any_number).operands) {
+    if (const auto parts = detail::socket_url::parse(url); !parts) {
+      throw usage_error{in_quotes(url) + ": " + parts.error().message};
+    }
+    chosen.urls.emplace_back(url.substr(0, url.find('#')));
+  }
+  if (chosen.urls.empty()) throw usage_error{"a URL is missing, such as ws://127.0.0.1:8080/ws"};
+  if (chosen.watchers > chosen.clients) throw usage_error{"--watchers is more than --clients"};
+  if (const auto valid = check_topic(chosen.topic, {.allow_non_ascii = true}); !valid) {
+    throw usage_error{std::string{"--topic: "} + valid.error().message};
+  }
+  return chosen;
+}
+
+}  // namespace roomwire::tool
