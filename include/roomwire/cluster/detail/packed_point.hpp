@@ -1,6 +1,7 @@
 #pragma once
 
 #include <roomwire/base/big_endian.hpp>
+#include <roomwire/base/utf8.hpp>
 
 #include <array>
 #include <cstddef>
