@@ -163,3 +163,21 @@ test('a decoder keeps tracks for 262,144 keys, and a remove makes room for anoth
   decoder.decode(4, Uint8Array.of(3, ...inlineKey('0')));
   assert.deepEqual(decoder.decode(4, update('k')).data, move('k', 0, 0));
 });
+
+test('a decoder holds at most 8 MiB of bound keys, and as much of keys with tracks', () => {
+  const key = (n) => `${n}`.padEnd(4096, 'k');
+  for (const [maxEntries, event, cause] of [
+    [undefined, 'join', /bytes of bound keys/],
+    [0, 'update', /bytes of keys with tracks/],
+  ]) {
+    const encoder = new CursorEncoder(4, { maxEntries });
+    const decoder = new CursorDecoder();
+    const send = (name, n) =>
+      decoder.decode(4, encoder.encode(name, { key: key(n), data: { x: 1, y: 2 } }));
+    for (let n = 0; n < 2048; n++) send(event, n);
+    assert.throws(() => send(event, 2048), cause);
+    if (event === 'join') continue;
+    send('remove', 0);
+    assert.equal(send('update', 2049).data.key, key(2049));
+  }
+});
