@@ -2,6 +2,7 @@
 #include <string>
 
 #include "cluster/test_cluster.hpp"
+#include "support/catch.hpp"
 
 namespace cluster_cursors_test {
 

@@ -1,6 +1,7 @@
 #include <string>
 
 #include "cluster/test_cluster.hpp"
+#include "support/catch.hpp"
 
 namespace cluster_events_test {
 

@@ -11,7 +11,6 @@
 #include <string>
 #include <string_view>
 
-#include "support/catch.hpp"
 #include "support/peer.hpp"
 #include "support/virtual_backplane.hpp"
 

@@ -51,6 +51,13 @@ class wire_model {
     out_.schema = 0;
     const node* const name = message.find("event");
     if (name == nullptr) return read_control(message);
+    if (message["topic"].string().starts_with("__replay:")) {
+      // A node of a cluster says this when it may have missed events.
+      expect(name->string() == "truncated", "unasked, ", name->string(), " on a replay channel");
+      out_.on = event::lane::control;
+      out_.what = kind::other;
+      return;
+    }
     const node* const seq = message.find("seq");
     out_.seq = seq == nullptr ? 0 : static_cast<std::uint64_t>(seq->number());
     out_.what = kind_named(name->string());

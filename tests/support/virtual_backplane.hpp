@@ -21,15 +21,18 @@ class virtual_backplane;
 class virtual_broker {
  public:
   struct parcel {
-    /// Null for the confirmation of a subscribe.
+    /// Null for the confirmation of a subscribe. It may have gone by the time that this arrives.
     const virtual_backplane* from = nullptr;
     virtual_backplane* to = nullptr;
     std::string channel;
     std::string bytes;
+    roomwire::time_point sent_at{};
   };
 
   /// How long a message takes, or nothing to lose it. Unset, none is lost or delayed.
   std::function<std::optional<roomwire::duration>(const parcel&)> route;
+  /// Sees each message as it arrives.
+  std::function<void(const parcel&)> tap;
   /// How long a subscribe takes to come into effect.
   roomwire::duration subscribe_delay{};
   roomwire::time_point now;
@@ -84,7 +87,8 @@ class virtual_backplane final : public roomwire::cluster::backplane {
     if (!is_linked_) return false;
     for (const auto& [order, each] : broker_->links_) {
       if (!each->channels.contains(channel)) continue;
-      virtual_broker::parcel made{this, each, std::string{channel}, std::string{bytes}};
+      virtual_broker::parcel made{this, each, std::string{channel}, std::string{bytes},
+                                  broker_->now};
       const auto delay = broker_->route ? broker_->route(made) : roomwire::duration{};
       if (delay) broker_->on_the_way_.emplace(broker_->now + *delay, std::move(made));
     }
@@ -131,6 +135,7 @@ class virtual_backplane final : public roomwire::cluster::backplane {
 inline void virtual_broker::deliver() {
   while (!on_the_way_.empty() && on_the_way_.begin()->first <= now) {
     const parcel next = std::move(on_the_way_.extract(on_the_way_.begin()).mapped());
+    if (tap && next.from != nullptr) tap(next);
     next.to->take(next);
   }
 }

@@ -132,7 +132,9 @@ class decoder {
     ROOMWIRE_TRY(bytes, in.bytes(is_packed ? (size + 1) / 2 : size));
     if (!is_packed) return json::parse(bytes);
     const std::size_t start = points_.size();
-    unpack_point(points_, bytes, static_cast<std::size_t>(size));
+    if (!unpack_point(points_, bytes, static_cast<std::size_t>(size))) {
+      return error{errc::wrong_shape, "a point has one number", in.offset()};
+    }
     return json::parse(std::string_view{points_}.substr(start));
   }
 

@@ -75,8 +75,9 @@ class packed_point {
 /// The most text that `unpack_point` gives for each byte of an entry.
 inline constexpr std::size_t unpacked_per_byte = 8;
 
-/// Appends the text of `count` symbols, which still has to be checked as JSON.
-inline void unpack_point(std::string& out, std::string_view bytes, std::size_t count) {
+/// Appends the text of `count` symbols, which still has to be checked as JSON. False if they
+/// have no comma.
+inline bool unpack_point(std::string& out, std::string_view bytes, std::size_t count) {
   out += point_opener;
   bool is_divided = false;
   for (std::size_t at = 0; at < count; ++at) {
@@ -89,6 +90,7 @@ inline void unpack_point(std::string& out, std::string_view bytes, std::size_t c
     }
   }
   out += '}';
+  return is_divided;
 }
 
 }  // namespace roomwire::cluster::detail

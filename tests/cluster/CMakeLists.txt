@@ -1,0 +1,17 @@
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+if(NOT TARGET roomwire_hiredis)
+  list(REMOVE_ITEM sources redis_test.cpp)
+endif()
+roomwire_add_tests(cluster SOURCES ${sources} LIBRARIES $<TARGET_NAME_IF_EXISTS:roomwire_hiredis>)
+
+# The threaded tests again, under the sanitizer that cannot share a program with the others.
+if(ROOMWIRE_SANITIZE)
+  add_executable(cluster_thread_tests in_process_test.cpp)
+  target_include_directories(cluster_thread_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(cluster_thread_tests PRIVATE -fsanitize=thread -g1)
+  target_link_options(cluster_thread_tests PRIVATE -fsanitize=thread)
+  target_link_libraries(cluster_thread_tests PRIVATE
+    roomwire::roomwire roomwire_warnings ${catch_main} Threads::Threads)
+  add_test(NAME cluster_threads COMMAND cluster_thread_tests)
+  set_property(TEST cluster_threads PROPERTY ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
+endif()
