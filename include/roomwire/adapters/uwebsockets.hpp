@@ -60,10 +60,11 @@ class uwebsockets_adapter {
   template <class App>
   void route(App& app, std::string pattern,
              typename App::template WebSocketBehavior<User> behaviour = {}) {
-    constexpr std::size_t largest = (std::numeric_limits<unsigned>::max)();
+    // Past its own limit the library cuts the socket, where the hub would tell the client why.
+    constexpr std::size_t largest = (std::numeric_limits<unsigned>::max)() / 2;
     behaviour.maxPayloadLength =
-        static_cast<unsigned>((std::min)(hub_->options().max_payload, largest));
-    // The library's own limit would drop control frames, and the close frame too.
+        2 * static_cast<unsigned>((std::min)(hub_->options().max_payload, largest));
+    // Its limit on the queue would drop control frames, and the close frame too.
     behaviour.maxBackpressure = 0;
     behaviour.sendPingsAutomatically = true;
     behaviour.resetIdleTimeoutOnSend = false;

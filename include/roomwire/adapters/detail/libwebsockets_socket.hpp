@@ -125,7 +125,12 @@ class libwebsockets_socket {
   bool write_next() {
     const kept_message next = waiting_.pop();
     unconfirmed_ = next.size();
-    return write_frame(next.kind == message_kind::binary ? LWS_WRITE_BINARY : LWS_WRITE_TEXT,
+    const bool binary = next.kind == message_kind::binary;
+    // The library's compressor aborts on an empty message, so that frame goes around it.
+    if (next.size() == 0 && lws_get_network_wsi(wsi_) == wsi_) {
+      return write_frame(LWS_WRITE_HTTP, {}, {binary ? "\x82\0" : "\x81\0", 2});
+    }
+    return write_frame(binary ? LWS_WRITE_BINARY : LWS_WRITE_TEXT,
                        {next.head.data(), next.head_size}, next.body.view());
   }
 

@@ -65,11 +65,11 @@ inline result<void> check_large_messages(trial& run) {
 
 inline result<void> check_endless_message(trial& run) {
   ROOMWIRE_TRY(ends, run.connect());
-  const std::string part((max_payload_of(run) / 2) + 1, 'x');
+  const std::string part(max_payload_of(run) + 1, 'x');
   ends.client.send({opcode::binary, part, false});
   ends.client.send({opcode::continuation, part, false});
   return run.await([&] { return ends.server.closed.has_value(); },
-                   "a message that never ends was collected past max_payload");
+                   "a message that never ends was collected past twice max_payload");
 }
 
 inline result<void> check_invalid_text(trial& run) {
