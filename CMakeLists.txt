@@ -7,6 +7,12 @@ add_library(roomwire::roomwire ALIAS roomwire)
 target_include_directories(roomwire INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(roomwire INTERFACE cxx_std_20)
 
+# A parent project that installs a target of its own which links this one must turn this on.
+option(ROOMWIRE_INSTALL "Install the headers and the package files" ${PROJECT_IS_TOP_LEVEL})
+if(ROOMWIRE_INSTALL)
+  include(.cmake/install.cmake)
+endif()
+
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()

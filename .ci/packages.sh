@@ -42,6 +42,10 @@ need() {
         have flatc || missing+=(flatbuffers-compiler)
         cmake_options+=(-DROOMWIRE_WITH_PEERS=ON)
         ;;
+      clang) have clang++-19 || missing+=(clang-19) ;;
+      cross-*) have "${thing#cross-}-linux-gnu-g++" || missing+=("g++-${thing#cross-}-linux-gnu") ;;
+      qemu) have qemu-s390x || missing+=(qemu-user) ;;
+      mingw) have x86_64-w64-mingw32-g++-posix || missing+=(g++-mingw-w64-x86-64-posix) ;;
       *) have "$thing" || missing+=("$thing") ;;
     esac
   done
@@ -103,20 +107,26 @@ boost_package() {
 
 unpack_boost() {
   local advice='Install Boost 1.81 or later (its headers are enough) and run this again.'
-  local scratch package
   can_install || die "$advice"
+  [[ -n $(boost_package) ]] || apt_as_root update || true
+  [[ -n $(boost_package) ]] || die "$advice"
+  unpack_packages "$1" "$(boost_package)"
+}
+
+# unpack_packages FOLDER PACKAGE...: for those whose installation would remove others.
+unpack_packages() {
+  local folder=$1 scratch file
+  shift
+  can_install || die "These Debian packages are needed: $*"
   mkdir -p "$build_root"
-  scratch=$(mktemp -d "$1.XXXXXX")
-  package=$(boost_package)
-  if [[ -z $package ]] || ! (cd "$scratch" && apt-get -qq download "$package" 2>/dev/null); then
+  scratch=$(mktemp -d "$folder.XXXXXX")
+  if ! (cd "$scratch" && apt-get -qq download "$@" 2>/dev/null); then
     apt_as_root update || true
-    package=$(boost_package)
-    [[ -n $package ]] || die "$advice"
-    (cd "$scratch" && apt-get -qq download "$package")
+    (cd "$scratch" && apt-get -qq download "$@")
   fi
-  say "Unpacking $package into $1"
-  dpkg-deb --extract "$scratch"/*.deb "$scratch/files"
-  [[ -d $1 ]] || mv "$scratch/files" "$1"
+  say "Unpacking $* into $folder"
+  for file in "$scratch"/*.deb; do dpkg-deb --extract "$file" "$scratch/files"; done
+  [[ -d $folder ]] || mv "$scratch/files" "$folder"
   rm -r "$scratch"
 }
 
