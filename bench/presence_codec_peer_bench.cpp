@@ -73,17 +73,27 @@ std::size_t deflated_size(std::string message) {
   return is_whole ? out.size() - stream.avail_out - unsent_tail : 0;
 }
 
-void presence_deflate(benchmark::State& state) {
-  const bench::rosters rosters{state.range(0)};
+void time_deflate(benchmark::State& state, const bench::rosters& rosters) {
   const std::string frame = rosters.frame(0);
-  const std::size_t text_size = deflated_size(rosters.envelope(0));
+  const std::string text = rosters.envelope(0);
+  const std::size_t text_size = deflated_size(text);
   std::size_t size = 0;
   for ([[maybe_unused]] const auto iteration : state) size = deflated_size(frame);
   if (size == 0 || text_size == 0) return state.SkipWithError("deflate failed");
   state.counters["bytes"] = static_cast<double>(size);
   state.counters["percent_saved"] = bench::percent_saved(size, text_size);
+  state.counters["percent_saved_plain"] = bench::percent_saved(frame.size(), text.size());
+}
+
+void presence_deflate(benchmark::State& state) {
+  time_deflate(state, bench::rosters{state.range(0)});
 }
 BENCHMARK(presence_deflate)->Arg(10)->Arg(100)->Arg(1000);
+
+void presence_deflate_uniform(benchmark::State& state) {
+  time_deflate(state, bench::rosters{state.range(0), bench::users::uniform});
+}
+BENCHMARK(presence_deflate_uniform)->Arg(50)->Arg(500);
 
 const struct figures {
   figures() {
@@ -94,9 +104,17 @@ const struct figures {
       bench::headline(
           {"presence_encode_vs_simdjson_" + size, workload + ", against writing a DOM",
            bench::time_ratio{"presence_simdjson_write/" + size, "presence_encode/" + size}});
-      bench::headline({"presence_deflated_saved_" + size,
-                       workload + ", both forms deflated, in percent",
-                       bench::counter{"presence_deflate/" + size, "percent_saved"}});
+      bench::headline(
+          {"presence_deflated_saved_" + size, workload + ", both forms deflated, in percent",
+           bench::counter{"presence_deflate/" + size, "percent_saved"}, bench::at_least(0)});
+    }
+    for (const std::string size : {"50", "500"}) {
+      const std::string workload = "the reference implementation's " + size + " users, in percent";
+      const std::string name = "presence_deflate_uniform/" + size;
+      bench::headline({"presence_uniform_saved_" + size, workload,
+                       bench::counter{name, "percent_saved_plain"}, bench::at_least(2)});
+      bench::headline({"presence_uniform_deflated_" + size, workload + ", both forms deflated",
+                       bench::counter{name, "percent_saved"}, bench::at_least(0)});
     }
   }
 } declared;

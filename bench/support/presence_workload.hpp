@@ -12,27 +12,34 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace bench {
 
-/// An identity shaped as in the reference implementation's benchmark.
-inline roomwire::json::text user(std::string_view key, std::uint64_t number) {
+inline roomwire::json::text user(std::string_view key, std::uint64_t number, bool is_away = false) {
   roomwire::json::object made;
-  made.add("id", key).add("name", "User " + std::to_string(number % 2000));
-  return made.add("color", "#a1b2c3").add("status", number % 4 == 0 ? "away" : "active");
+  made.add("id", key).add("name", "User " + std::to_string(number));
+  return made.add("color", "#a1b2c3").add("status", is_away ? "away" : "active");
 }
 
-/// Rosters of `size` users, each different.
+enum class users : std::uint8_t {
+  varied,   ///< Names and statuses are random, so each roster is different.
+  uniform,  ///< Numbered in order and all active, as in the reference implementation's benchmark.
+};
+
+/// Rosters of `size` users.
 class rosters {
  public:
-  explicit rosters(std::int64_t size) {
+  explicit rosters(std::int64_t size, users kind = users::varied) {
     roomwire::random_stream random{roomwire::seed{1}};
-    for (std::int64_t users = 0; users < 4000; users += size) {
+    for (std::int64_t made = 0; made < 4000; made += size) {
       roomwire::json::object roster;
-      for (std::int64_t i = 0; i < size; ++i) {
-        const std::string key = "__conn:" + std::to_string(i);
-        roster.add(key, user(key, random.next()).view());
+      for (std::uint64_t i = 0; std::cmp_less(i, size); ++i) {
+        const bool is_varied = kind == users::varied;
+        const std::string key = (is_varied ? "__conn:" : "u") + std::to_string(i);
+        const std::uint64_t number = is_varied ? random.next() % 2000 : i;
+        roster.add(key, user(key, number, is_varied && number % 4 == 0).view());
       }
       texts_.push_back(roster);
     }
