@@ -18,14 +18,16 @@ namespace simulation {
 /// What one connection has asked of one topic, and so what the server must end up holding.
 struct intent {
   bool watches_cursors = false;
-  std::optional<std::string> cursor;
-  std::optional<roomwire::cursor::rect> shown;
+  std::optional<std::string> cursor{};
+  std::optional<roomwire::cursor::rect> shown{};
   bool observes = false;
   bool is_present = false;
   /// Each value that it has given `typing`.
-  std::set<std::string> typed;
+  std::set<std::string> typed{};
   /// The host stepped in while a check was pending, so either may have had the last word.
   bool is_unsure = false;
+  /// The client may have missed a `remove` while it was away, and so keep a hidden position.
+  bool has_been_away = false;
 };
 
 /// One browser tab, and what the host does to it. It notes each intent before the call that states
@@ -45,6 +47,20 @@ class actor {
 
   /// For an actor that is online.
   void perform(deed what);
+
+  void watch_cursors(std::size_t topic);
+  void move(std::size_t topic, const gesture& made);
+  void pan(std::size_t topic, const roomwire::cursor::rect& shown);
+
+  /// A small move, then `meanwhile()`, then a move back to exactly where it was.
+  template <class Meanwhile>
+  void wobble(std::size_t topic, Meanwhile meanwhile) {
+    const std::optional<std::string> rest = intents[topic].cursor;
+    if (!rest) return;
+    move(topic, hand_.next(dice_, *story_, false));
+    meanwhile();
+    move(topic, {*rest});
+  }
 
   /// Sets `typing` to the JSON `value`.
   void type(std::size_t topic, const std::string& value) {
@@ -91,15 +107,14 @@ class actor {
   }
 
   void sign_in(int serial);
-  void watch_cursors(std::size_t topic);
+  void enter_topics();
   void watch_presence(std::size_t topic);
   void subscribe(std::size_t topic);
-  void move(std::size_t topic);
-  void pan(std::size_t topic);
   void set_fields(std::size_t topic);
   void leave(std::size_t topic, bool is_revoked);
   void disconnect();
   void reload(std::size_t topic);
+  void rejoin();
   intent& step_in(std::size_t topic, const char* call);
   void host_cursor_call(std::size_t topic);
   void host_presence_call(std::size_t topic);

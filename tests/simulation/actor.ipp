@@ -9,7 +9,9 @@ namespace simulation {
 
 inline void actor::connect(node& server, int serial, std::function<void()> during_send) {
   sign_in(serial);
-  intents.assign(intents.size(), {});
+  for (std::size_t topic = 0; topic < intents.size(); ++topic) {
+    intents[topic] = {.has_been_away = !stores[topic].cursors.positions.empty()};
+  }
   const int schema = dice_.between(0, 4);
   line = std::make_unique<session>(server, *story_, who, schema, dice_.next(),
                                    "tab " + std::to_string(serial));
@@ -20,21 +22,15 @@ inline void actor::connect(node& server, int serial, std::function<void()> durin
 
   const int hello_at = dice_.between(0, 4);
   if (hello_at < 2) line->hello();
-  for (std::size_t topic = 0; topic < intents.size(); ++topic) {
-    if (topic > 0 && dice_.one_in(3)) continue;
-    if (story_->has_presence && dice_.one_in(2)) watch_presence(topic);
-    if (story_->has_cursors) watch_cursors(topic);
-    if (story_->has_cursors && dice_.one_in(2)) pan(topic);
-    if (story_->has_presence && !dice_.one_in(4)) subscribe(topic);
-  }
+  enter_topics();
   if (hello_at == 2 || hello_at == 3) line->hello();
 }
 
 inline void actor::perform(deed what) {
   const std::size_t topic = dice_.below(intents.size());
   switch (what) {
-    case deed::move: return move(topic);
-    case deed::pan: return pan(topic);
+    case deed::move: return move(topic, hand_.next(dice_, *story_));
+    case deed::pan: return pan(topic, some_rect(dice_, *story_));
     case deed::watch_cursors: return watch_cursors(topic);
     case deed::host_cursor_call: return host_cursor_call(topic);
     case deed::set_fields: return set_fields(topic);
@@ -46,6 +42,7 @@ inline void actor::perform(deed what) {
     case deed::revoke: return leave(topic, true);
     case deed::disconnect: return disconnect();
     case deed::reload: return reload(topic);
+    case deed::rejoin: return rejoin();
     case deed::stall:
       trace(line->name(), " stalls");
       line->link.is_stalled = true;
@@ -75,6 +72,16 @@ inline void actor::sign_in(int serial) {
   }
 }
 
+inline void actor::enter_topics() {
+  for (std::size_t topic = 0; topic < intents.size(); ++topic) {
+    if (topic > 0 && dice_.one_in(3)) continue;
+    if (story_->has_presence && dice_.one_in(2)) watch_presence(topic);
+    if (story_->has_cursors) watch_cursors(topic);
+    if (story_->has_cursors && dice_.one_in(2)) pan(topic, some_rect(dice_, *story_));
+    if (story_->has_presence && !dice_.one_in(4)) subscribe(topic);
+  }
+}
+
 inline void actor::watch_cursors(std::size_t topic) {
   if (may(topic, access::watch)) enter(topic).watches_cursors = true;
   line->say(topic_frame("cursor-snapshot", name_of(topic)));
@@ -90,16 +97,14 @@ inline void actor::subscribe(std::size_t topic) {
   line->say(topic_frame("subscribe", name_of(topic), dice_.one_in(2) ? R"(,"ref":1)" : ""));
 }
 
-inline void actor::move(std::size_t topic) {
-  const gesture made = hand_.next(dice_, *story_);
+inline void actor::move(std::size_t topic, const gesture& made) {
   if (made.is_valid && intents[topic].watches_cursors && may(topic, access::write)) {
     intents[topic].cursor = made.data;
   }
   line->say(topic_frame("cursor", name_of(topic), R"(,"data":)" + made.data));
 }
 
-inline void actor::pan(std::size_t topic) {
-  const roomwire::cursor::rect shown = some_rect(dice_, *story_);
+inline void actor::pan(std::size_t topic, const roomwire::cursor::rect& shown) {
   if (shown.w > 0 && shown.zoom > 0 && intents[topic].watches_cursors) intents[topic].shown = shown;
   line->say(topic_frame("cursor-viewport", name_of(topic), R"(,"rect":)" + spelled(shown)));
 }
@@ -113,7 +118,7 @@ inline void actor::set_fields(std::size_t topic) {
 }
 
 inline void actor::leave(std::size_t topic, bool is_revoked) {
-  intents[topic] = {};
+  intents[topic] = {.has_been_away = true};
   // An unsubscribe may have to wait for the end of a flush. Revoking may not.
   if (!is_revoked) return line->say(topic_frame("unsubscribe", name_of(topic)));
   trace(line->name(), " is revoked from ", name_of(topic));
@@ -137,6 +142,12 @@ inline void actor::reload(std::size_t topic) {
   if (on_reload) on_reload(topic);
   if (story_->has_presence) watch_presence(topic);
   if (story_->has_cursors) watch_cursors(topic);
+}
+
+/// Leaves every topic and comes back on the same connection, whose dictionary stays.
+inline void actor::rejoin() {
+  for (std::size_t topic = 0; topic < intents.size(); ++topic) leave(topic, false);
+  enter_topics();
 }
 
 inline intent& actor::step_in(std::size_t topic, const char* call) {

@@ -34,6 +34,24 @@ inline void expect_converged(const plan& story, node& server, const crowd& every
   }
 }
 
+/// Pans each client onto a stale position that it holds out of view, which chance seldom does.
+/// False if there is none; otherwise settle and check again.
+inline bool hunt_ghosts(const plan& story, crowd& everyone) {
+  if (!story.has_cursors || !story.cursors.viewport) return false;
+  bool has_panned = false;
+  for (actor& each : everyone.actors) {
+    for (std::size_t topic = 0; each.is_online() && topic < story.topics.size(); ++topic) {
+      if (!each.intents[topic].shown) continue;
+      const true_board board{story, *each.line->server, topic};
+      const auto view = board.haunted_view(each.stores[topic].cursors);
+      if (!view) continue;
+      each.pan(topic, *view);
+      has_panned = true;
+    }
+  }
+  return has_panned;
+}
+
 /// Everyone has left and time has passed, so the node counts nothing and waits for nothing.
 inline void expect_empty(node& server) {
   const roomwire::hub_stats& hub = server.hub.stats();

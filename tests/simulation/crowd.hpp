@@ -26,8 +26,14 @@ class crowd {
     is_calm_ = false;
     actor& chosen = actors[dice_.below(actors.size())];
     chosen.read();
-    if (chosen.is_online()) return chosen.act();
-    chosen.connect(pick_node_(), ++serials_, [this] { interrupt(); });
+    if (!chosen.is_online())
+      return chosen.connect(pick_node_(), ++serials_, [this] { interrupt(); });
+    if (!dice_.one_in(story_->wobble_odds)) return chosen.act();
+    // A snapshot shows a value that the jitter filter is holding back, and may never let out.
+    chosen.wobble(0, [this] {
+      actor& other = actors[dice_.below(actors.size())];
+      if (other.is_online()) other.watch_cursors(0);
+    });
   }
 
   /// Ends losses and interruptions until the next `step`. A link that is stalled stays slow: each

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -60,8 +61,26 @@ class true_board {
     if (!is_watching) return;
     const cursor_store_model& store = client.stores[topic_].cursors;
     expect_drawn_by(line.name(), store, shown);
+    for (const auto& [key, data] : store.positions) {
+      expect(wanted.has_been_away || cursors_.contains(key), line.name(),
+             " was never told that cursor ", key, " left ", name());
+    }
     const auto own = find_user(client.who.cursor_user);
     expect(own == cursors_.end() || own->first == store.self, line.name(), " has the wrong key");
+  }
+
+  /// A small rect around a place where the client draws a cursor that is no longer there.
+  [[nodiscard]] std::optional<roomwire::cursor::rect> haunted_view(
+      const cursor_store_model& store) const {
+    for (const auto& [key, drawn] : store.positions) {
+      const auto truth = cursors_.find(key);
+      if (truth == cursors_.end() || truth->second.data == drawn) continue;
+      if (std::abs(drawn.x) > 1e6 || std::abs(drawn.y) > 1e6) continue;
+      const double x = std::floor(story_->cursors.position ? drawn.y : drawn.x);
+      const double y = std::floor(story_->cursors.position ? drawn.x : drawn.y);
+      return roomwire::cursor::rect{x - 2, y - 2, 4, 4};
+    }
+    return std::nullopt;
   }
 
   /// Each actor's latest move has taken effect, and no cursor has outlived its actor.

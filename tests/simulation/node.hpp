@@ -41,8 +41,8 @@ class node {
                 numbered(story.cursors, number)},
         presence{hub, [](const account& it) { return checked(it.identity); },
                  numbered(story.presence, number)},
-        story_{&story},
-        dice_{seed + number} {
+        luck{seed + number},
+        story_{&story} {
     hub.advance(now);
     hub.set_wall_time(roomwire::wall_time{std::chrono::milliseconds{wall_ms()}});
     hub.authorise([this](const roomwire::access_request& asked, const account& who) {
@@ -68,7 +68,7 @@ class node {
   /// Answers one of the checks that were put off, in any order. False if there is none.
   bool answer_one() {
     if (waiting_.empty()) return false;
-    std::swap(waiting_[dice_.below(waiting_.size())], waiting_.back());
+    std::swap(waiting_[luck.below(waiting_.size())], waiting_.back());
     const auto [ticket, is_allowed] = waiting_.back();
     waiting_.pop_back();
     trace("check ", ticket.number, is_allowed ? " is allowed" : " is denied");
@@ -88,6 +88,8 @@ class node {
   roomwire::hub<account> hub;
   roomwire::cursor::service cursors;
   roomwire::presence::service presence;
+  /// Decides which checks are put off, and the order of their answers.
+  dice luck;
 
  private:
   template <class Options>
@@ -100,14 +102,13 @@ class node {
   roomwire::verdict decide(const roomwire::access_request& asked, const account& who) {
     const bool is_allowed =
         (who.denials & account::denial(story_->index_of(asked.topic), asked.wants)) == 0;
-    if (!dice_.one_in(story_->late_answer_odds)) return is_allowed;
+    if (!luck.one_in(story_->late_answer_odds)) return is_allowed;
     trace("    check ", asked.ticket.number, " is put off");
     waiting_.emplace_back(asked.ticket, is_allowed);
     return roomwire::verdict::later();
   }
 
   const plan* story_;
-  dice dice_;
   std::vector<std::pair<roomwire::ticket, bool>> waiting_;
 };
 

@@ -38,6 +38,7 @@ enum class deed : std::uint8_t {
   revoke,
   disconnect,
   reload,
+  rejoin,
 };
 
 /// All that a seed decides before its story starts. Each leaves some features out altogether, which
@@ -46,7 +47,7 @@ struct plan {
   /// Higher seeds may have larger rooms and longer stories, so the first failure is a short one.
   explicit plan(std::uint64_t seed) {
     dice roll{seed};
-    const int scale = seed <= 2000 ? 1 : roll.pick({1, 2, 2, 3});
+    const int scale = seed <= 2000 ? 1 : roll.pick({1, 2, 2, 3, 3, 6});
     const int lanes = roll.between(0, 9);
     has_cursors = lanes < 7;
     has_presence = lanes >= 6;
@@ -59,6 +60,7 @@ struct plan {
     late_answer_odds = roll.pick<std::size_t>({0, 0, 0, 1, 3});
     denial_odds = roll.pick<std::size_t>({0, 0, 0, 0, 6});
     host_odds = roll.pick<std::size_t>({0, 0, 6, 20});
+    wobble_odds = has_cursors ? roll.pick<std::size_t>({0, 0, 10}) : 0;
     has_witnesses = has_presence && roll.one_in(3);
     choose_deeds(roll);
     choose_hub(roll);
@@ -106,6 +108,7 @@ struct plan {
   std::size_t late_answer_odds = 0;
   std::size_t denial_odds = 0;
   std::size_t host_odds = 0;
+  std::size_t wobble_odds = 0;
 
  private:
   using ms = std::chrono::milliseconds;
@@ -136,6 +139,7 @@ struct plan {
     }
     if (roll.one_in(3)) always(deed::revoke, 1);
     if (roll.one_in(3)) always(deed::reload, 1);
+    if (roll.one_in(3)) always(deed::rejoin, 3);
   }
 
   void choose_hub(dice& roll) {

@@ -35,8 +35,8 @@ struct gesture {
 /// One cursor's way over the board.
 class hand {
  public:
-  gesture next(dice& roll, const plan& story) {
-    if (roll.one_in(2)) {
+  gesture next(dice& roll, const plan& story, bool may_jump = true) {
+    if (may_jump && roll.one_in(2)) {
       at_ = somewhere(roll, story);
     } else {
       at_.x += roll.pick({0.0, 1.0, -1.0, 0.25, 0.3001, 10.0});

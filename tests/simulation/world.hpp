@@ -58,6 +58,10 @@ class world {
 
   void check() {
     expect_converged(*story_, *server_, everyone_);
+    for (int hunts = 0; hunts < 3 && hunt_ghosts(*story_, everyone_); ++hunts) {
+      settle();
+      expect_converged(*story_, *server_, everyone_);
+    }
     if (story_->has_presence && !story_->is_capped) check_typing_is_heard();
     if (witnesses_) witnesses_->compare();
     trace("-- all have converged");
@@ -123,7 +127,7 @@ class world {
   }
 
   /// A value that is set now reaches every watcher, even one that the server holds already but a
-  /// snapshot or a heartbeat has wiped from the clients.
+  /// snapshot or a heartbeat has wiped from the clients, and even if its diff is dropped.
   void check_typing_is_heard() {
     actor& typist = everyone_.actors[dice_.below(everyone_.actors.size())];
     const intent& wanted = typist.intents[0];
@@ -134,7 +138,10 @@ class world {
     typist.type(0, "true");
     while (server_->answer_one()) {
     }
+    actor& unlucky = everyone_.actors[dice_.below(everyone_.actors.size())];
+    if (unlucky.is_online()) unlucky.line->link.loss_odds = 1;
     server_->presence.flush();
+    everyone_.calm_down();
     everyone_.drain();
     for (const actor& each : everyone_.actors) {
       if (!each.is_online()) continue;
