@@ -1,10 +1,12 @@
 #pragma once
 
-#include <roomwire/cursor/detail/grid.hpp>
+#include <roomwire/base/detail/bit_words.hpp>
+#include <roomwire/cursor/detail/axis.hpp>
 #include <roomwire/cursor/point.hpp>
 #include <roomwire/cursor/viewport.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -22,6 +24,10 @@ struct movement {
 /// Finds the movements that concern a region: those that end in it, and those that leave it, whose
 /// viewer needs one last position. A query costs about what it finds, and never more than a scan,
 /// however large the region or far the points. Once warm, nothing here allocates.
+///
+/// Movements are sorted by column, so those between a region's sides are one run. Each row has a
+/// bit set of the movements above it, so those between its top and bottom are the difference of two
+/// sets, taken 64 at a time. Only the few in the slices at its edges are compared as points.
 class spatial_index {
  public:
   /// Ids in no particular order, valid until the next call.
@@ -30,110 +36,183 @@ class spatial_index {
     std::span<const std::uint32_t> left;
   };
 
-  /// Replaces the contents. Points must be finite, and `least_cell` above 0.
-  void build(std::span<const movement> moves, double least_cell) {
-    grid_.fit(moves.size(), [&](std::size_t i) { return moves[i].to; }, least_cell);
-    cells_.clear();
-    for (const movement& move : moves)
-      cells_.push_back({grid_.cell(move.from), grid_.cell(move.to)});
-
-    // A step within one cell is judged there. One that crosses is filed twice: as an arrival that
-    // cannot leave, and as a departure from its old cell.
-    arrivals_.fill(grid_.cells(), [&](auto add) {
-      for (std::size_t i = 0; i < moves.size(); ++i) {
-        const movement& move = moves[i];
-        add(cells_[i].to, {cells_[i].crosses() ? move.to : move.from, move.to, move.id});
-      }
-    });
-    departures_.fill(grid_.cells(), [&](auto add) {
-      for (std::size_t i = 0; i < moves.size(); ++i) {
-        if (cells_[i].crosses()) add(cells_[i].from, moves[i]);
-      }
-    });
-    ids_.clear();
-    for (const movement& move : arrivals_.run(0, grid_.cells())) ids_.push_back(move.id);
+  /// Replaces the contents. Points must be finite. `cell` is `viewport_options::cell`.
+  void build(std::span<const movement> moves, double cell) {
+    const auto columns = static_cast<std::uint32_t>(std::clamp<std::size_t>(moves.size(), 1, 4096));
+    const std::uint32_t rows = std::clamp<std::uint32_t>(columns / 4, 1, 256);
+    across_.fit(moves.size(), [&](std::size_t i) { return moves[i].to.x; }, columns);
+    down_.fit(moves.size(), [&](std::size_t i) { return moves[i].to.y; }, rows);
+    make_entries(moves, cell / 4);
+    sort_by_column(columns);
+    mark_rows(rows);
+    found_.resize(moves.size());
+    doubts_.resize(entries_.capacity());
     // One spare, since an id is stored before it is known to count.
-    inside_.resize(moves.size() + 1);
     left_.resize(moves.size() + 1);
   }
 
-  matches find(region area) noexcept {
-    if (ids_.empty()) return {};
-    finder found{area, inside_.data(), left_.data()};
-    const std::uint32_t first_column = grid_.column(area.left);
-    const std::uint32_t width = grid_.column(area.right) - first_column + 1;
-    const std::uint32_t first_row = grid_.row(area.top);
-    const std::uint32_t last_row = grid_.row(area.bottom);
-    for (std::uint32_t row = first_row; row <= last_row; ++row) {
-      const std::uint32_t first = (row * grid_.columns()) + first_column;
-      const std::uint32_t end = first + width;
-      const auto run = arrivals_.run(first, end);
-      if (run.size() < long_run || width < 3 || row == first_row || row == last_row) {
-        found.judge(run);
-      } else {
-        found.judge(arrivals_.run(first, first + 1));
-        found.accept(ids_of(arrivals_.run(first + 1, end - 1)));
-        found.judge(arrivals_.run(end - 1, end));
-      }
-      found.judge_departures(departures_.run(first, end));
+  matches find(const region& area) noexcept {
+    const std::uint32_t* const end = copy_matches(area, id_writer{found_.data()}).end;
+    return {{found_.data(), end - left().size()}, left()};
+  }
+
+  /// `find` with no list between: calls `out.add(id)` for each that is inside and then each that
+  /// left, and returns `out`. That goes by value, so that its state can stay in registers.
+  template <class Writer>
+  Writer copy_matches(const region& area, Writer out) {
+    using namespace roomwire::detail;
+    left_count_ = 0;
+    if (ids_.empty()) return out;
+    // Whatever concerns the area is in `near`, and whatever ends in `sure` is inside it.
+    const part near = part_of(
+        {area.left - reach_, area.top - reach_, area.right + reach_, area.bottom + reach_}, 0);
+    const part sure = part_of(area, 1);
+
+    std::uint32_t* doubt = doubts_.data();
+    for (std::size_t base = near.begin - (near.begin % word_bits); base < near.end;
+         base += word_bits) {
+      const std::uint32_t* const ids = &ids_[base];
+      const std::uint32_t* const order = &order_[base];
+      const std::uint64_t settled = sure.bits(base) & ~departures_[base / word_bits];
+      const std::uint64_t unsettled = near.bits(base) & ~settled;
+      for_each_bit(settled, [&](std::size_t bit) { out.add(ids[bit]); });
+      for_each_bit(unsettled, [&](std::size_t bit) { *doubt++ = order[bit]; });
     }
-    return {{inside_.data(), found.inside}, {left_.data(), found.left}};
+    for (const std::uint32_t id : judge({doubts_.data(), doubt}, area)) out.add(id);
+    for (const std::uint32_t id : left()) out.add(id);
+    return out;
+  }
+
+  /// Those that left the region of the latest query.
+  [[nodiscard]] std::span<const std::uint32_t> left() const noexcept {
+    return {left_.data(), left_count_};
   }
 
  private:
-  /// From here up it pays to copy a row's inner cells, which need no test, and judge only its ends.
-  static constexpr std::size_t long_run = 24;
+  struct id_writer {
+    std::uint32_t* end;
 
-  struct cell_pair {
-    std::uint32_t from = 0;
-    std::uint32_t to = 0;
-
-    [[nodiscard]] bool crosses() const noexcept { return from != to; }
+    void add(std::uint32_t id) noexcept { *end++ = id; }
   };
 
-  /// Stores every id and advances past only those that count, so no branch depends on a point.
-  struct finder {
-    region area;
-    std::uint32_t* inside;
-    std::uint32_t* left;
+  struct entry {
+    movement move;
+    std::uint16_t column = 0;
+    std::uint16_t row = 0;
+    bool is_departure = false;
+  };
 
-    void accept(std::span<const std::uint32_t> ids) noexcept {
-      inside = std::copy(ids.begin(), ids.end(), inside);
-    }
+  /// The entries of some columns and rows.
+  struct part {
+    std::size_t begin;
+    std::size_t end;
+    const std::uint64_t* above_first_row;
+    const std::uint64_t* through_last_row;
 
-    void judge(std::span<const movement> run) noexcept {
-      for (const movement& move : run) {
-        *inside = move.id;
-        inside += note_leaving(move) ? 1 : 0;
-      }
-    }
-
-    void judge_departures(std::span<const movement> run) noexcept {
-      for (const movement& move : run) note_leaving(move);
-    }
-
-    /// Returns whether the move ends inside.
-    bool note_leaving(const movement& move) noexcept {
-      const bool is_inside = area.contains(move.to);
-      *left = move.id;
-      left += int{area.contains(move.from)} & int{!is_inside};
-      return is_inside;
+    /// Those among the 64 from `base` on.
+    [[nodiscard]] std::uint64_t bits(std::size_t base) const noexcept {
+      using namespace roomwire::detail;
+      return bits_below(end, base) & ~bits_below(begin, base) & through_last_row[base / word_bits] &
+             ~above_first_row[base / word_bits];
     }
   };
 
-  [[nodiscard]] std::span<const std::uint32_t> ids_of(
-      std::span<const movement> run) const noexcept {
-    return {ids_.data() + (run.data() - arrivals_.run(0, 0).data()), run.size()};
+  /// Compares these entries as points, and overwrites them with the ids that are inside. Each id is
+  /// stored, and kept only if it counts, so that no branch depends on a point.
+  std::span<const std::uint32_t> judge(std::span<std::uint32_t> doubts,
+                                       const region& area) noexcept {
+    std::uint32_t* inside = doubts.data();
+    std::uint32_t* left = left_.data();
+    for (const std::uint32_t place : doubts) {
+      const entry& each = entries_[place];
+      const int ends_inside{area.contains(each.move.to)};
+      *inside = *left = each.move.id;
+      inside += ends_inside & int{!each.is_departure};
+      left += int{area.contains(each.move.from)} & ~ends_inside;
+    }
+    left_count_ = static_cast<std::size_t>(left - left_.data());
+    return {doubts.data(), inside};
   }
 
-  detail::grid grid_;
-  std::vector<cell_pair> cells_;
-  detail::cell_runs<movement> arrivals_;
-  detail::cell_runs<movement> departures_;
-  /// The ids of `arrivals_` alone, so that a run of them is one copy.
+  /// The slices that `area` touches, less `inset` (0 or 1) on each side.
+  [[nodiscard]] part part_of(const region& area, std::uint32_t inset) const noexcept {
+    return {column_starts_[across_.slice(area.left) + inset],
+            column_starts_[across_.slice(area.right) + 1 - inset],
+            &above_row_[(down_.slice(area.top) + inset) * words_],
+            &above_row_[(down_.slice(area.bottom) + 1 - inset) * words_]};
+  }
+
+  /// A step is filed where it ends, and queries reach as far around as the longest. So that one
+  /// jump does not widen them all, it is filed twice: where it lands, and as a departure.
+  void make_entries(std::span<const movement> moves, double longest_step) {
+    entries_.clear();
+    entries_.reserve(2 * moves.size());
+    reach_ = 0;
+    for (const movement& move : moves) {
+      const double length =
+          (std::max)(std::abs(move.to.x - move.from.x), std::abs(move.to.y - move.from.y));
+      if (length <= longest_step) {
+        reach_ = (std::max)(reach_, length);
+        file(move, move.to, false);
+      } else {
+        file({move.to, move.to, move.id}, move.to, false);
+        file(move, move.from, true);
+      }
+    }
+    // The lengths were rounded, perhaps down.
+    reach_ *= 1.001;
+  }
+
+  void file(const movement& move, point at, bool is_departure) {
+    entries_.push_back({move, static_cast<std::uint16_t>(across_.slice(at.x)),
+                        static_cast<std::uint16_t>(down_.slice(at.y)), is_departure});
+  }
+
+  void sort_by_column(std::uint32_t columns) {
+    column_starts_.assign(std::size_t{columns} + 2, 0);
+    for (const entry& each : entries_) ++column_starts_[each.column + 2U];
+    std::uint32_t total = 0;
+    for (std::uint32_t& start : column_starts_) start = total += start;
+    order_.resize(entries_.size());
+    ids_.resize(entries_.size());
+    for (std::uint32_t i = 0; i < entries_.size(); ++i) {
+      const std::uint32_t place = column_starts_[entries_[i].column + 1U]++;
+      order_[place] = i;
+      ids_[place] = entries_[i].move.id;
+    }
+  }
+
+  void mark_rows(std::uint32_t rows) {
+    using namespace roomwire::detail;
+    words_ = (entries_.size() / word_bits) + 1;
+    departures_.assign(words_, 0);
+    above_row_.assign((rows + 1) * words_, 0);
+    for (std::size_t place = 0; place < order_.size(); ++place) {
+      const entry& each = entries_[order_[place]];
+      above_row_[((each.row + 1U) * words_) + (place / word_bits)] |= bit_of(place);
+      if (each.is_departure) departures_[place / word_bits] |= bit_of(place);
+    }
+    const std::span<std::uint64_t> sets = above_row_;
+    for (std::size_t i = words_, above = 0; i < sets.size(); ++i, ++above) sets[i] |= sets[above];
+  }
+
+  detail::axis across_;
+  detail::axis down_;
+  double reach_ = 0;
+  std::vector<entry> entries_;
+
+  // By column. Bit `n` of a set stands for `entries_[order_[n]]`, whose id is `ids_[n]`.
+  std::vector<std::uint32_t> column_starts_;
+  std::vector<std::uint32_t> order_;
   std::vector<std::uint32_t> ids_;
-  std::vector<std::uint32_t> inside_;
+  std::size_t words_ = 0;
+  std::vector<std::uint64_t> above_row_;
+  std::vector<std::uint64_t> departures_;
+
+  std::vector<std::uint32_t> found_;
+  std::vector<std::uint32_t> doubts_;
   std::vector<std::uint32_t> left_;
+  std::size_t left_count_ = 0;
 };
 
 }  // namespace roomwire::cursor

@@ -61,7 +61,7 @@ struct region {
 struct viewport_options {
   /// How far beyond each side still counts, so that a cursor is there before a pan reveals it.
   double padding = 256;
-  /// The least side of a cell of the spatial index: about a tenth of a typical rect is right.
+  /// The scale of the board, which tunes the index: about a tenth of a typical rect is right.
   double cell = 256;
 
   /// The valid rect `shown` with its padding, which grows as the client zooms out.

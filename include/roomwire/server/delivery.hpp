@@ -11,6 +11,8 @@
 #include <roomwire/wire/frame.hpp>
 #include <roomwire/wire/transport.hpp>
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string_view>
@@ -24,6 +26,35 @@ struct frame_options {
   bool compress = false;
   /// Up to nine bytes of payload, ahead of the body, that are this connection's own.
   std::string_view lead{};
+};
+
+/// The head of a binary frame that goes to many subscribers. Most know a topic by the same id, so
+/// it is written again only for one that does not.
+class shared_head {
+ public:
+  explicit shared_head(const frame_options& options = {}) noexcept
+      : head_{options.schema, 0, options.seq, options.lead},
+        seq_{options.seq},
+        lead_size_{static_cast<std::uint8_t>((std::min)(options.lead.size(), max_lead_size))},
+        schema_{options.schema},
+        compress_{options.compress} {}
+
+ private:
+  friend class delivery;
+  static constexpr std::size_t max_lead_size = detail::frame_head::max_lead_size;
+
+  void set_topic_id(std::uint32_t id) noexcept {
+    const std::string_view before = head_.view();
+    head_ = {schema_, id, seq_, before.substr(before.size() - lead_size_)};
+    topic_id_ = id;
+  }
+
+  detail::frame_head head_;
+  std::uint64_t seq_;
+  std::uint32_t topic_id_ = 0;
+  std::uint8_t lead_size_;
+  std::uint8_t schema_;
+  bool compress_;
 };
 
 /// Hands encoded messages to transports. For use during a turn.
@@ -82,15 +113,18 @@ class delivery {
   }
   send_status send_frame(subscription& member, const message_body& payload,
                          const frame_options& options) {
+    shared_head head{options};
+    return send_frame(member, payload, head);
+  }
+  send_status send_frame(subscription& member, const message_body& payload, shared_head& head) {
     connection& client = member.client();
     if (member.revoked_) return send_status::closed;
     if (!would_take(client)) return refuse(client);
-    if (member.wire_id_ == 0) {
-      member.wire_id_ = announce(client, member.topic().name());
-      if (member.revoked_) return send_status::closed;
-      if (member.wire_id_ == 0) return unannounced(client);
+    if (member.wire_id_ != head.topic_id_ || member.wire_id_ == 0) [[unlikely]] {
+      if (!address(head, member))
+        return member.revoked_ ? send_status::closed : unannounced(client);
     }
-    return transmit_frame(client, member.wire_id_, payload, options);
+    return transmit(client, {message_kind::binary, head.compress_, head.head_.view(), payload});
   }
 
   /// A frame that the client must not miss, so it queues past `max_backpressure`. A connection
@@ -133,6 +167,13 @@ class delivery {
     return id->announced ? id->value : 0;
   }
 
+  /// Puts the member's topic id in the head, and says whether the member can be sent it.
+  bool address(shared_head& head, subscription& member) {
+    if (member.wire_id_ == 0) member.wire_id_ = announce(member.client(), member.topic().name());
+    head.set_topic_id(member.wire_id_);
+    return member.wire_id_ != 0 && !member.revoked_;
+  }
+
   static send_status unannounced(const connection& client) noexcept {
     return client.open_ ? send_status::dropped : send_status::closed;
   }
@@ -155,17 +196,24 @@ class delivery {
     if (!client.open_) return send_status::closed;
     send_status status = send_status::dropped;
     turns_->guarded([&] { status = client.socket_.send(out); });
-    if (is_accepted(status)) {
-      ++client.traffic_.messages_out;
-      ++stats_->messages_out;
-      client.traffic_.bytes_out += out.size();
-      stats_->bytes_out += out.size();
-    } else if (status == send_status::dropped) {
+    if (!is_accepted(status)) [[unlikely]] {
+      note_failure(client, status);
+      return status;
+    }
+    const std::size_t size = out.size();
+    ++client.traffic_.messages_out;
+    ++stats_->messages_out;
+    client.traffic_.bytes_out += size;
+    stats_->bytes_out += size;
+    return status;
+  }
+
+  void note_failure(const connection& client, send_status status) {
+    if (status == send_status::dropped) {
       ++stats_->dropped_by_transport;
     } else {
       connections_->lose(client.id_, close_code::abnormal, {});
     }
-    return status;
   }
 
   byte_pool pool_;

@@ -4,6 +4,7 @@
 #include <roomwire/cursor/detail/context.hpp>
 #include <roomwire/cursor/detail/outgoing.hpp>
 #include <roomwire/cursor/detail/viewer.hpp>
+#include <roomwire/cursor/detail/viewer_list.hpp>
 #include <roomwire/server/topic_table.hpp>
 
 #include <algorithm>
@@ -21,29 +22,30 @@ class audience {
   audience(context& shared, const board& room, topic_hold channel) noexcept
       : shared_{&shared}, room_{&room}, channel_{std::move(channel)} {}
 
-  [[nodiscard]] std::span<viewer* const> viewers() const noexcept { return viewers_; }
+  [[nodiscard]] std::span<viewer* const> viewers() const noexcept { return viewers_.all(); }
 
-  void add(viewer& joining) {
-    joining.place_in_room = viewers_.size();
-    viewers_.push_back(&joining);
-  }
+  void add(viewer& joining) { viewers_.add(joining); }
 
   void remove(viewer& leaving) noexcept {
     forget_view(leaving);
-    viewers_.back()->place_in_room = leaving.place_in_room;
-    viewers_[leaving.place_in_room] = viewers_.back();
-    viewers_.pop_back();
+    viewers_.remove(leaving);
   }
+
+  /// For a connection whose ids and clock another room is about to share.
+  void single_out(viewer& who) noexcept { viewers_.single_out(who); }
+
+  /// The way to pay one viewer what it is owed.
+  catch_up repair(viewer& who) noexcept { return {*shared_, *room_, viewers_.single_out(who)}; }
 
   void pan(viewer& who, const region& to) noexcept {
     if (!who.positions.is_culled()) ++culled_count_;
-    who.positions.pan(to);
+    viewers_.single_out(who).positions.pan(to);
   }
 
   /// Only for a viewer that is leaving, or a board that is empty.
   void forget_view(viewer& who) noexcept {
     if (who.positions.is_culled()) --culled_count_;
-    who.positions = sight{room_->version()};
+    viewers_.single_out(who).positions = sight{room_->version()};
   }
 
   void announce_join(const record& cursor) {
@@ -68,25 +70,26 @@ class audience {
   /// Sends the moves that the board has just committed, if any, and answers pans.
   void flush(std::span<slot> movers) {
     shared_->courier.read_clock();
-    if (!movers.empty()) {
-      share_with_whole_board_viewers(movers);
-      if (culled_count_ > 0) build_index(movers);
-    }
-    for (viewer* const each : viewers_) {
-      if (std::exchange(each->takes_flush, false)) {
-        each->positions.keep_up(room_->version());
-        each->end_previews(*room_, [](slot /*just_sent*/) {});
-      } else if (!movers.empty()) {
-        serve_alone(*each, movers.size());
-      } else if (each->positions.has_panned()) {
-        catch_up{*shared_, *room_, *each}.run();
-      }
-    }
+    if (movers.empty()) return answer_pans();
+    const bool was_warm = share_with_whole_board_viewers(movers);
+    if (culled_count_ > 0) build_index(movers);
+    viewers_.for_each_single([&](viewer& each) {
+      if (!std::exchange(each.takes_flush, false)) return serve_alone(each, movers.size());
+      each.positions.keep_up(room_->version());
+      each.end_previews(*room_, [](slot /*just_sent*/) {});
+      if (was_warm) viewers_.bring_into_step(each);
+    });
   }
 
  private:
   [[nodiscard]] splitter splitter_of(value_kind values) const noexcept {
     return {*room_, values, channel_->name(), shared_->options.max_frame_bytes};
+  }
+
+  void answer_pans() {
+    viewers_.for_each_single([this](viewer& each) {
+      if (each.positions.has_panned()) repair(each).run();
+    });
   }
 
   /// Sends a broadcast to a viewer that can take it. One that cannot is left behind.
@@ -99,35 +102,44 @@ class audience {
   void broadcast(outgoing& event, std::size_t size, Tell tell) {
     event.seq = channel_->next_seq();
     bool any_behind = false;
-    for (viewer* const each : viewers_) {
+    for (viewer* const each : viewers()) {
       tell(*each);
       any_behind = any_behind || each->is_behind;
     }
     shared_->hub.delivery.count_broadcast(*channel_, size);
     if (!any_behind) return;
     shared_->courier.read_clock();
-    for (viewer* const each : viewers_) {
-      if (each->is_behind) catch_up{*shared_, *room_, *each}.run();
+    for (viewer* const each : viewers()) {
+      if (each->is_behind) repair(*each).run();
     }
   }
 
-  void share_with_whole_board_viewers(std::span<slot> movers) {
+  /// Says whether the flush was one warm event, as it must be for viewers to stay in step.
+  bool share_with_whole_board_viewers(std::span<slot> movers) {
     // Such a flush differs from one subscriber to the next, so it has no place in the sequence.
     const bool is_walk = shared_->options.backpressure || culled_count_ > 0;
     if (is_walk) ++shared_->stats.per_subscriber_flushes;
-    bool is_first = true;
+    bool is_one_warm_event = false;
     splitter_of(value_kind::shown).for_each_part(movers, true, [&](outgoing& part) {
       part.seq = is_walk ? 0 : channel_->next_seq();
-      for (viewer* const each : viewers_) {
-        const bool takes =
-            is_first ? !each->is_behind && !each->positions.is_culled() && !shared_->skips(*each)
-                     : each->takes_flush;
-        each->takes_flush = takes && shared_->courier.send(*each, part);
-      }
-      is_first = false;
       shared_->hub.delivery.count_broadcast(*channel_, part.slots.size() * room_->widest_entry());
+      if (culled_count_ == viewers_.size()) return true;
+
+      is_one_warm_event = part.slots.size() == movers.size() && is_warm(part) && !part.is_rich;
+      if (!is_one_warm_event) viewers_.single_out_all();
+      const bool is_first = part.slots.data() == movers.data();
+      viewers_.for_each_single([&](viewer& each) {
+        const bool takes = is_first ? shares_flushes(each) : each.takes_flush;
+        each.takes_flush = takes && shared_->courier.send(each, part);
+      });
+      if (is_one_warm_event) viewers_.send_in_step(*shared_, part);
       return true;
     });
+    return is_one_warm_event;
+  }
+
+  [[nodiscard]] bool shares_flushes(const viewer& each) const {
+    return !each.is_behind && !each.positions.is_culled() && !shared_->skips(each);
   }
 
   void build_index(std::span<const slot> movers) {
@@ -142,6 +154,9 @@ class audience {
       }
     }
     shared_->index.build(shared_->movements, shared_->options.viewport->cell);
+    const bool is_all_warm =
+        shared_->for_all.empty() && !room_->shows_rich_data() && room_->slot_count() <= max_ids;
+    most_warm_entries_ = is_all_warm ? splitter_of(value_kind::shown).surely_fitting() : 0;
   }
 
   /// One flush, for a viewer that is culled, behind, or has just missed the shared event.
@@ -172,6 +187,16 @@ class audience {
 
   /// The movers in view, and one last position for each that has just left it.
   bool send_what_is_in_view(viewer& to, std::size_t mover_count) {
+    if (most_warm_entries_ > 0 && to.takes_warm_frames()) {
+      // The usual case: entries go from the index straight into the frame.
+      const warm_writer entries = shared_->index.copy_matches(
+          *to.positions.view(), shared_->courier.start_warm(*room_, mover_count));
+      if (entries.count() <= most_warm_entries_) {
+        if (entries.count() > 0 && !shared_->courier.send_warm(to, entries)) return false;
+        note_sent(to, shared_->index.left(), mover_count - entries.count());
+        return true;
+      }
+    }
     const auto [inside, left] = shared_->index.find(*to.positions.view());
     std::vector<slot>& chosen = shared_->selection;
     chosen.assign(inside.begin(), inside.end());
@@ -182,18 +207,24 @@ class audience {
     if (splitter_of(value_kind::shown).for_each_part(chosen, true, send) < chosen.size()) {
       return false;
     }
-    to.positions.park(*room_, left);
     to.positions.park(*room_, shared_->for_all);
-    to.positions.keep_up(room_->version());
-    shared_->stats.culled_entries_dropped += mover_count - chosen.size();
+    note_sent(to, left, mover_count - chosen.size());
     return true;
+  }
+
+  void note_sent(viewer& to, std::span<const slot> left_view, std::size_t culled) {
+    to.positions.park(*room_, left_view);
+    to.positions.keep_up(room_->version());
+    shared_->stats.culled_entries_dropped += culled;
   }
 
   context* shared_;
   const board* room_;
   topic_hold channel_;
-  std::vector<viewer*> viewers_;
+  viewer_list viewers_;
   std::size_t culled_count_ = 0;
+  /// How many of the movers in the index one warm frame may hold; 0 unless all are warm.
+  std::size_t most_warm_entries_ = 0;
 };
 
 }  // namespace roomwire::cursor::detail

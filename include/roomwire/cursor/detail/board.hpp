@@ -30,14 +30,9 @@ struct trace {
   std::optional<point> before;
 };
 
-struct spot_step {
-  spot at = distant_spot;
-  spot before = distant_spot;
-};
-
 /// A cursor's schema 2 entry under the room's ids, encoded once a flush for all viewers.
-struct warm_entry {
-  std::array<char, 11> bytes{};
+struct alignas(16) warm_entry {
+  std::array<char, 15> bytes{};
   std::uint8_t size = 0;
 };
 
@@ -55,7 +50,9 @@ class board {
   }
 
   [[nodiscard]] std::span<const trace> traces() const noexcept { return traces_; }
-  [[nodiscard]] std::span<const spot_step> spots() const noexcept { return spots_; }
+  /// Each trace's `at` and `before`.
+  [[nodiscard]] const spot_table& spots() const noexcept { return spots_; }
+  [[nodiscard]] const spot_table& spots_before() const noexcept { return spots_before_; }
   [[nodiscard]] std::span<const warm_entry> warm_entries() const noexcept { return warm_; }
   [[nodiscard]] const spot_scale& scale() const noexcept { return scale_; }
 
@@ -121,7 +118,8 @@ class board {
     free_.push_back(slot_count());
     records_.emplace_back();
     traces_.emplace_back();
-    spots_.emplace_back();
+    spots_.cover(records_.size());
+    spots_before_.cover(records_.size());
     warm_.emplace_back();
   }
 
@@ -138,8 +136,8 @@ class board {
     if (!now.at || may_be_drawn_anywhere) last_for_all_ = moved.for_all = version_;
     moved.version = version_;
     moved.before = std::exchange(moved.at, now.at);
-    spot_step& step = spots_[cursor.place];
-    step.before = std::exchange(step.at, now.at ? scale_.of(*now.at) : distant_spot);
+    spots_before_.set(cursor.place, spots_[cursor.place]);
+    spots_.set(cursor.place, now.at ? scale_.of(*now.at) : spot{});
 
     if (!now.plain) {
       ++rich_count_;
@@ -155,7 +153,8 @@ class board {
   spot_scale scale_;
   std::vector<std::unique_ptr<record>> records_;
   std::vector<trace> traces_;
-  std::vector<spot_step> spots_;
+  spot_table spots_;
+  spot_table spots_before_;
   std::vector<warm_entry> warm_;
   /// A heap, lowest first.
   std::vector<slot> free_;

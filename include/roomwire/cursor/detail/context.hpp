@@ -19,10 +19,10 @@ struct context {
   context(hub_parts& parts, cursor::options chosen) : hub{parts}, options{std::move(chosen)} {}
 
   /// Whether the backpressure reducer passes this viewer over.
-  [[nodiscard]] bool skips(const viewer& each) const {
-    return options.backpressure &&
-           options.backpressure->skips(each.member->client().buffered_amount());
+  [[nodiscard]] bool skips(const subscription& member) const {
+    return options.backpressure && options.backpressure->skips(member.client().buffered_amount());
   }
+  [[nodiscard]] bool skips(const viewer& each) const { return skips(*each.member); }
 
   /// Whether it is worth encoding anything for this viewer now.
   [[nodiscard]] bool has_room(const viewer& each) const {

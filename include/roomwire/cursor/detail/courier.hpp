@@ -1,5 +1,6 @@
 #pragma once
 
+#include <roomwire/cursor/detail/head_fields.hpp>
 #include <roomwire/cursor/detail/outgoing.hpp>
 #include <roomwire/cursor/detail/payloads.hpp>
 #include <roomwire/cursor/detail/viewer.hpp>
@@ -30,6 +31,11 @@ class courier {
   }
   [[nodiscard]] std::uint64_t now_ms() const noexcept { return now_ms_; }
 
+  /// Stamps never go back, whatever the wall clock does.
+  [[nodiscard]] std::uint64_t elapsed_since(std::uint64_t stamp) const noexcept {
+    return now_ms_ > stamp ? now_ms_ - stamp : 0;
+  }
+
   /// Whether the viewer gets binary frames on this channel.
   bool is_binary(viewer& to) {
     if (!to.wire->form || to.is_json_only) return false;
@@ -46,6 +52,39 @@ class courier {
       if (!event.slots.empty() && !(binary && to.wire->uses_room_ids())) to.lacks_ids = true;
     }
     return true;
+  }
+
+  /// Room for a body of up to `most_entries`, for `send_warm`.
+  warm_writer start_warm(const board& room, std::size_t most_entries) {
+    return {own_warm_, room, most_entries};
+  }
+
+  /// One or more positions for a viewer that `takes_warm_frames`, outside the topic's sequence.
+  bool send_warm(viewer& to, warm_writer entries) {
+    const bool is_list = entries.count() > 1;
+    const message_body body = hub_->delivery.body(entries.finish(is_list));
+    return send_frame(to, is_list ? op::bulk : op::update, 0, body);
+  }
+
+  /// The body that schemas 2 and 3 share under the room's ids.
+  const message_body& room_ids_body(outgoing& event) {
+    return shared(event, outgoing::with_room_ids, [&](std::string& out) {
+      if (is_warm(event)) {
+        warm_writer body{warm_, *event.room, event.slots.size()};
+        for (const slot place : event.slots) body.add(place);
+        return body.finish(event.is_list());
+      }
+      out.clear();
+      byte_writer writer{out};
+      if (event.event != op::remove) {
+        write_entries(out, event, room_ids{.binds = !event.has_positions()});
+      } else if (event.slots.empty() || event.slots[0] >= max_ids) {
+        write_inline_key(writer, event.removed_key);
+      } else {
+        write_id(writer, event.slots[0], event.removed_key, false);
+      }
+      return std::string_view{out};
+    });
   }
 
   /// An event that has only a JSON form.
@@ -72,8 +111,12 @@ class courier {
     link& wire = *to.wire;
     const bool is_packed = wire.form == schema::packed && event.has_positions();
     const bool has_own_ids = wire.has_own_ids && wire.form != schema::full_keys;
-    const bool sent = is_packed || has_own_ids ? send_own(to, event)
-                                               : send_frame(to, event, shared_body(wire, event));
+    const bool sent = is_packed || has_own_ids
+                          ? send_own(to, event)
+                          : send_frame(to, event.event, event.seq, shared_body(wire, event));
+    if (sent && !has_own_ids && (wire.form == schema::dictionary || wire.form == schema::stamped)) {
+      to.is_warmed_up = true;
+    }
     if (sent && event.event == op::remove) wire.book.remove(event.removed_key);
     return sent;
   }
@@ -90,19 +133,7 @@ class courier {
         return std::string_view{out};
       });
     }
-    return shared(event, outgoing::with_room_ids, [&](std::string& out) {
-      if (is_warm(event)) return gather_warm(warm_, event);
-      out.clear();
-      byte_writer writer{out};
-      if (event.event != op::remove) {
-        write_entries(out, event, room_ids{.binds = !event.has_positions()});
-      } else if (event.slots.empty() || event.slots[0] >= max_ids) {
-        write_inline_key(writer, event.removed_key);
-      } else {
-        write_id(writer, event.slots[0], event.removed_key, false);
-      }
-      return std::string_view{out};
-    });
+    return room_ids_body(event);
   }
 
   template <class Encode>
@@ -123,7 +154,7 @@ class courier {
     }
     log_.clear();
     encode_own(to, event);
-    if (send_frame(to, event, hub_->delivery.body(own_))) return true;
+    if (send_frame(to, event.event, event.seq, hub_->delivery.body(own_))) return true;
     wire.book.take_back(log_);
     return false;
   }
@@ -137,36 +168,37 @@ class courier {
     } else if (to.wire->has_own_ids) {
       write_entries(own_, event, own_ids{&to, event.room, &log_}, !is_packed);
     } else if (is_warm(event)) {
-      own_ = gather_warm(warm_ids_, event, false);
+      warm_writer ids{own_warm_, *event.room, event.slots.size()};
+      for (const slot place : event.slots) ids.add_without_position(place);
+      own_ = ids.finish(event.is_list());
     } else {
       write_entries(own_, event, room_ids{}, false);
     }
     if (is_packed) write_bit_block(own_, event, to, log_);
   }
 
-  bool send_frame(viewer& to, const outgoing& event, const message_body& body) {
+  bool send_frame(viewer& to, op event, std::uint64_t seq, const message_body& body) {
     link& wire = *to.wire;
-    std::array<char, 1 + max_varint_size> lead{static_cast<char>(event.event)};
-    char* end = &lead[1];
-    std::uint64_t stamp = wire.stamp;
-    if (wire.form >= schema::stamped && event.has_positions()) {
-      stamp = (std::max)(stamp, now_ms_);
-      end = roomwire::detail::put_varint(end, stamp - wire.stamp);
+    head_fields wanted{seq, 0, *wire.form, event};
+    if (wanted.is_stamped()) wanted.elapsed = elapsed_since(wire.stamp);
+    if (wanted != head_fields_) {
+      head_ = wanted.write();
+      head_fields_ = wanted;
     }
-    const frame_options head{.schema = static_cast<std::uint8_t>(*wire.form),
-                             .seq = event.seq,
-                             .lead = {lead.data(), static_cast<std::size_t>(end - lead.data())}};
-    if (!is_accepted(hub_->delivery.send_frame(*to.member, body, head))) return false;
-    wire.stamp = stamp;
+    if (!is_accepted(hub_->delivery.send_frame(*to.member, body, head_))) return false;
+    wire.stamp += wanted.elapsed;
     wire.is_settled = true;
     return true;
   }
 
   hub_parts* hub_;
   std::uint64_t now_ms_ = 0;
+  /// The last head, which seldom changes from one viewer to the next.
+  head_fields head_fields_;
+  shared_head head_;
   std::array<std::string, 3> shared_;
   std::string warm_;
-  std::string warm_ids_;
+  std::string own_warm_;
   std::string own_;
   key_book::change_log log_;
 };

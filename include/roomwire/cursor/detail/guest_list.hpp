@@ -58,6 +58,9 @@ class guest_list {
           shared_->hub.topics.join(*at.owner->client, std::string{channel_prefix} + at.topic);
       if (member == nullptr) return rooms_->refuse("the connection is at max_subscriptions");
       at.owner->wire.has_own_ids = at.owner->is_watching();
+      for (const std::unique_ptr<seat>& other : at.owner->seats) {
+        if (other->watching) other->place->viewers().single_out(*other->watching);
+      }
       at.place->viewers().add(
           at.watching.emplace(*member, at.owner->wire, at.place->cursors().version()));
     }

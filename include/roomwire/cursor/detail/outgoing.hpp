@@ -54,10 +54,14 @@ class splitter {
            std::size_t max_frame_bytes) noexcept
       : room_{&room}, values_{values}, budget_{max_frame_bytes}, head_{channel.size() + envelope} {}
 
+  /// This many shown positions fit one frame, whichever they are.
+  [[nodiscard]] std::size_t surely_fitting() const noexcept {
+    return budget_ > head_ ? (budget_ - head_) / (room_->widest_entry() + entry) : 0;
+  }
+
   /// How many of the first slots fit one frame. Never none of some.
   [[nodiscard]] std::size_t fitting(std::span<const slot> slots) const noexcept {
-    const std::uint64_t at_most = std::uint64_t{slots.size()} * (room_->widest_entry() + entry);
-    if (values_ == value_kind::shown && head_ + at_most <= budget_) return slots.size();
+    if (values_ == value_kind::shown && slots.size() <= surely_fitting()) return slots.size();
     std::size_t count = 0;
     for (std::size_t size = head_; count < slots.size(); ++count) {
       size += size_of(*room_->at(slots[count]));

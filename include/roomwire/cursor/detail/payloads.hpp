@@ -106,24 +106,43 @@ inline bool is_warm(const outgoing& event) noexcept {
          event.room->slot_count() <= max_ids;
 }
 
-/// `write_entries` with the room's ids, for an event that `is_warm`. Each entry is one copy of
-/// fixed size, of which the next overwrites the spare end. The body is the start of `buffer`, which
-/// only grows, and so is never cleared.
-inline std::string_view gather_warm(std::string& buffer, const outgoing& event,
-                                    bool with_positions = true) {
-  const std::size_t most = max_varint_size + (event.slots.size() * sizeof(warm_entry));
-  if (buffer.size() < most) buffer.resize(most);
-  const warm_entry* const entries = event.room->warm_entries().data();
-  const std::size_t left_out = with_positions ? 0 : 2 * sizeof(float);
-  char* const start = buffer.data();
-  char* out = event.is_list() ? roomwire::detail::put_varint(start, event.slots.size()) : start;
-  for (const slot place : event.slots) {
-    const warm_entry entry = entries[place];
-    std::memcpy(out, &entry, sizeof entry);
-    out += entry.size - left_out;
+/// Strings together entries that the board holds ready encoded. Each is one copy of fixed size, of
+/// which the next overwrites the spare end. The buffer only grows, and so is never cleared.
+class warm_writer {
+ public:
+  warm_writer(std::string& buffer, const board& room, std::size_t most_entries)
+      : entries_{room.warm_entries().data()} {
+    const std::size_t needed = max_varint_size + (most_entries * sizeof(warm_entry));
+    if (buffer.size() < needed) buffer.resize(needed);
+    start_ = end_ = buffer.data() + max_varint_size;
   }
-  return {start, static_cast<std::size_t>(out - start)};
-}
+
+  void add(slot place) noexcept {
+    const std::size_t size = entries_[place].size;
+    std::memcpy(end_, &entries_[place], sizeof(warm_entry));
+    end_ += size;
+    ++count_;
+  }
+
+  void add_without_position(slot place) noexcept {
+    add(place);
+    end_ -= 2 * sizeof(float);
+  }
+
+  [[nodiscard]] std::size_t count() const noexcept { return count_; }
+
+  /// The body, which for a list has the count in front.
+  std::string_view finish(bool is_list) noexcept {
+    if (is_list) roomwire::detail::put_varint(start_ -= varint_size(count_), count_);
+    return {start_, static_cast<std::size_t>(end_ - start_)};
+  }
+
+ private:
+  const warm_entry* entries_;
+  char* start_;
+  char* end_;
+  std::size_t count_ = 0;
+};
 
 /// Schema 4's bit block, against the viewer's tracks. Its book must have room for every entry.
 inline void write_bit_block(std::string& body, const outgoing& event, viewer& to,

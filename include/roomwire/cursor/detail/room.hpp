@@ -4,7 +4,6 @@
 #include <roomwire/base/string_map.hpp>
 #include <roomwire/cursor/detail/audience.hpp>
 #include <roomwire/cursor/detail/board.hpp>
-#include <roomwire/cursor/detail/catch_up.hpp>
 #include <roomwire/cursor/detail/context.hpp>
 #include <roomwire/cursor/throttle.hpp>
 #include <roomwire/json/equal.hpp>
@@ -94,14 +93,14 @@ class room {
       return;
     }
     to.snapshots.mark(now);
-    catch_up{*shared_, board_, to}.begin_snapshot();
+    audience_.repair(to).begin_snapshot();
     resume(to);
   }
 
   /// Sends the viewer what it is owed.
   void resume(viewer& to) {
     shared_->courier.read_clock();
-    catch_up{*shared_, board_, to}.run();
+    audience_.repair(to).run();
   }
 
   /// Forgets rects and timers, once every cursor has been removed.

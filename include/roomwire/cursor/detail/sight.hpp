@@ -1,11 +1,13 @@
 #pragma once
 
+#include <roomwire/base/detail/bit_words.hpp>
 #include <roomwire/cursor/detail/board.hpp>
 #include <roomwire/cursor/detail/slot_queue.hpp>
 #include <roomwire/cursor/detail/spot.hpp>
 #include <roomwire/cursor/viewport.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -25,7 +27,7 @@ class sight {
 
   /// The region in force. A viewer without one sees the whole board.
   [[nodiscard]] const std::optional<region>& view() const noexcept { return view_; }
-  [[nodiscard]] bool is_culled() const noexcept { return wanted_.has_value(); }
+  [[nodiscard]] bool is_culled() const noexcept { return view_ || has_panned_; }
   [[nodiscard]] bool has_panned() const noexcept { return has_panned_; }
   /// Whether it must be reviewed before the board flushes again, even if nothing can be sent.
   [[nodiscard]] bool must_park() const noexcept { return view_ && !is_parked_; }
@@ -45,19 +47,19 @@ class sight {
   /// The viewer has been sent these cursors, which it may not be sent again for a long time.
   void park(const board& room, std::span<const slot> sent) {
     if (!view_ || sent.empty()) return;
-    parked_.resize(room.slot_count(), distant_spot);
-    for (const slot place : sent) parked_[place] = room.spots()[place].at;
+    parked_.cover(room.slot_count());
+    for (const slot place : sent) parked_.set(place, room.spots()[place]);
   }
 
   void forget(slot place) noexcept {
-    if (place < parked_.size()) parked_[place] = distant_spot;
+    if (parked_.has(place)) parked_.set(place, {});
   }
 
   /// Adds to `owed` what the viewer lacks, through flushes that it missed or through a pan.
   void review(const board& room, slot_queue& owed, std::vector<slot>& scratch) {
     if (seen_ == room.version() && !has_panned_ && !must_park()) return;
     if (wanted_) {
-      parked_.resize(room.slot_count(), distant_spot);
+      parked_.cover(room.slot_count());
       const spot_box box = room.scale().of(*wanted_);
       for (const slot place : candidates(room, box, scratch)) {
         if (is_wrong(room, place, box)) owed.add(place);
@@ -74,19 +76,37 @@ class sight {
   }
 
  private:
+  /// A table, since baseline vector instructions cannot shift each lane by its own count.
+  static constexpr auto bit_at = [] {
+    std::array<std::uint16_t, spot_table::block_size> bits{};
+    for (std::size_t i = 0; i < bits.size(); ++i) bits[i] = static_cast<std::uint16_t>(1U << i);
+    return bits;
+  }();
+
   /// The slots worth a close look: near either view, or parked in the new one.
   std::span<const slot> candidates(const board& room, spot_box new_view,
                                    std::vector<slot>& scratch) const {
     const bool all = !view_ || room.last_for_all() > seen_;
-    const spot_box both = all ? spot_box{0, ~spot{}} : room.scale().of(hull(*view_, *wanted_));
-    const std::span<const spot_step> steps = room.spots();
-    scratch.resize((std::max)(scratch.size(), steps.size() + 1));
+    const spot_box both = all ? every_spot : room.scale().of(hull(*view_, *wanted_));
+    const std::size_t blocks = room.spots().blocks().size();
+    scratch.resize((std::max)(scratch.size(), blocks * spot_table::block_size));
     slot* found = scratch.data();
-    for (slot place = 0; place < steps.size(); ++place) {
-      *found = place;
-      found += int{both.contains(steps[place].at)} | int{both.contains(steps[place].before)} |
-               int{new_view.contains(parked_[place])};
+    for (std::size_t n = 0; n < blocks; ++n) {
+      const spot_table::block& at = room.spots().blocks()[n];
+      const spot_table::block& before = room.spots_before().blocks()[n];
+      const spot_table::block& parked = parked_.blocks()[n];
+      std::uint16_t hits = 0;
+      for (std::size_t i = 0; i < spot_table::block_size; ++i) {
+        const int is_hit = int{both.contains(at[i])} | int{both.contains(before[i])} |
+                           int{new_view.contains(parked[i])};
+        hits |= static_cast<std::uint16_t>(bit_at[i] & -is_hit);
+      }
+      roomwire::detail::for_each_bit(hits, [&](std::size_t bit) {
+        *found++ = static_cast<slot>((n * spot_table::block_size) + bit);
+      });
     }
+    // The padding belongs to no cursor.
+    while (found != scratch.data() && found[-1] >= room.slot_count()) --found;
     return {scratch.data(), found};
   }
 
@@ -99,11 +119,12 @@ class sight {
     const auto was_in_view = [this](point at) { return !view_ || view_->contains(at); };
     if (cursor.version <= seen_) {
       if (was_in_view(*cursor.at)) {
-        parked_[place] = room.spots()[place].at;
+        parked_.set(place, room.spots()[place]);
         return false;
       }
     } else if (seen_ + 1 == room.version()) {
-      if (cursor.before && was_in_view(*cursor.before)) parked_[place] = room.spots()[place].before;
+      if (cursor.before && was_in_view(*cursor.before))
+        parked_.set(place, room.spots_before()[place]);
     } else if (!view_) {
       return true;  // Nothing was parked while the viewer saw the whole board.
     }
@@ -118,9 +139,9 @@ class sight {
   std::uint64_t seen_;
   bool has_panned_ = false;
   bool is_parked_ = false;
-  std::optional<region> wanted_;
   std::optional<region> view_;
-  std::vector<spot> parked_;
+  spot_table parked_;
+  std::optional<region> wanted_;
 };
 
 }  // namespace roomwire::cursor::detail

@@ -58,6 +58,8 @@ struct viewer {
   bool takes_flush = false;
   /// The connection ran out of topic ids before this channel got one.
   bool is_json_only = false;
+  /// It has had a frame of schema 2 or 3 here, so its form and topic id are settled.
+  bool is_warmed_up = false;
   std::vector<preview> previews;
   sight positions;
 
@@ -83,6 +85,11 @@ struct viewer {
   std::vector<key_book::shortcut> shortcuts;
   std::size_t place_in_room = 0;
 
+  /// Whether its positions are the board's warm entries, as they are.
+  [[nodiscard]] bool takes_warm_frames() const noexcept {
+    return is_warmed_up && !wire->has_own_ids;
+  }
+
   void note_joins_through(std::uint64_t joined) noexcept {
     joins_seen = joined;
     if (joined > joins_ever_seen) joins_ever_seen = joined;
@@ -91,13 +98,7 @@ struct viewer {
   /// Drops the previews that a flush has overtaken, and calls `overtaken(slot)` for each.
   template <class Overtaken>
   void end_previews(const board& room, Overtaken overtaken) {
-    if (previews.empty()) return;
-    std::erase_if(previews, [&](const preview& each) {
-      if (room.traces()[each.place].version == each.version) return false;
-      overtaken(each.place);
-      return true;
-    });
-    if (previews.empty()) previews.shrink_to_fit();
+    if (!previews.empty()) drop_overtaken_previews(room, overtaken);
   }
 
   /// Culling knows only flushed positions, so the move that follows a preview is always owed.
@@ -106,6 +107,17 @@ struct viewer {
       owed_positions.add(place);
       is_behind = true;
     });
+  }
+
+ private:
+  template <class Overtaken>
+  void drop_overtaken_previews(const board& room, Overtaken overtaken) {
+    std::erase_if(previews, [&](const preview& each) {
+      if (room.traces()[each.place].version == each.version) return false;
+      overtaken(each.place);
+      return true;
+    });
+    if (previews.empty()) previews.shrink_to_fit();
   }
 };
 
