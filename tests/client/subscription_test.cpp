@@ -180,6 +180,12 @@ TEST_CASE("a lease paces subscribes") {
     run.say(R"({"type":"lease","count":256,"ttlMs":10000})");
     CHECK(run.sent().empty());
   }
+  SECTION("and a release while a retry waits still unsubscribes") {
+    run.say(R"({"type":"subscribe-denied","topic":"a","ref":1,"reason":"RATE_LIMITED"})");
+    run.wait(1s);
+    a.release();
+    CHECK(run.sent() == lines{R"({"type":"unsubscribe","topic":"a"})"});
+  }
   SECTION("and ends with its connection") {
     CHECK(run.reopen().back() == R"({"type":"subscribe-batch","topics":["a","b"],"ref":2})");
     const auto c = run.follow("c");

@@ -4,6 +4,7 @@
 #include <roomwire/adapters/detail/beast_dial.hpp>
 #include <roomwire/adapters/detail/beast_pump.hpp>
 #include <roomwire/client/client.hpp>
+#include <roomwire/client/detail/back_door.hpp>
 
 #include <boost/asio/any_io_executor.hpp>
 #include <boost/asio/post.hpp>
@@ -76,11 +77,11 @@ class beast_client {
   beast_client(const beast_client&) = delete;
   beast_client& operator=(const beast_client&) = delete;
 
-  /// Cuts the sockets that are left, and closes the client.
+  /// Cuts the sockets that are left, and closes the client without calling `on_status`.
   ~beast_client() {
     if (dial_) dial_->cancel();
     for (const socket& each : sockets_) each.pump->abandon();
-    completes([this] { client_->close(); });
+    detail::client_side::back_door::close_silently(*client_);
   }
 
   /// Starts the client on `ws://HOST[:PORT][/PATH][?QUERY]`. Fails for any other URL.

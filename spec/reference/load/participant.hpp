@@ -63,9 +63,6 @@ class participant {
   participant(const participant&) = delete;
   participant& operator=(const participant&) = delete;
 
-  /// The adapter closes the client as it goes, after the members that the hook uses.
-  ~participant() { client_.on_status({}); }
-
   void pan() {
     if (shown_) look_elsewhere();
   }

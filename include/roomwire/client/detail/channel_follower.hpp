@@ -1,6 +1,7 @@
 #pragma once
 
 #include <roomwire/client/client.hpp>
+#include <roomwire/client/detail/back_door.hpp>
 
 #include <memory>
 #include <string>
@@ -8,15 +9,6 @@
 #include <utility>
 
 namespace roomwire::detail::client_side {
-
-/// What stores have of a client beyond its public calls.
-struct back_door {
-  static core& core_of(client& owner) noexcept { return *owner.core_; }
-
-  static client_subscription follow(client& owner, std::string_view channel, follower& store) {
-    return owner.listen(channel, {.store = &store}).value();
-  }
-};
 
 /// The part of a store that follows its channel, and reads both forms into the same events.
 /// `Channel` has the types `decoder` and `event`, the texts `prefix` and `snapshot_type`, and

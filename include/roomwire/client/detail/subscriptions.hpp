@@ -119,8 +119,9 @@ class subscriptions {
   void ask_again_after(interest& wanted, duration wait) {
     if (wanted.retry && wanted.retry->armed()) return;
     wanted.retry.emplace(shared_->clock, [this, &wanted] {
-      wanted.is_asked = wanted.is_asked && wanted.stores > 0;
-      note(wanted);
+      if (is_system_topic(wanted.topic) || wanted.listeners.empty()) return note(wanted);
+      waiting_.insert(wanted.topic);
+      send_waiting();
     });
     wanted.retry->arm_after(wait);
   }
