@@ -25,6 +25,11 @@
 #include <roomwire/client/status.hpp>
 #include <roomwire/client/store_change.hpp>
 #include <roomwire/client/subscription.hpp>
+#include <roomwire/cluster/backplane.hpp>
+#include <roomwire/cluster/in_process.hpp>
+#include <roomwire/cluster/node.hpp>
+#include <roomwire/cluster/node_stats.hpp>
+#include <roomwire/cluster/options.hpp>
 #include <roomwire/cursor/backpressure.hpp>
 #include <roomwire/cursor/codec.hpp>
 #include <roomwire/cursor/decoder.hpp>

@@ -5,6 +5,7 @@
 
 #include <boost/asio.hpp>
 
+#include <exception>
 #include <iostream>
 #include <random>
 #include <string>
@@ -45,6 +46,7 @@ int main(int argc, char** argv) {
 
   const auto port = static_cast<asio::ip::port_type>(argc > 1 ? std::stoi(argv[1]) : 8080);
   tcp::acceptor acceptor{io, {asio::ip::address_v4::loopback(), port}};
-  asio::co_spawn(io, listen(sockets, std::move(acceptor)), asio::detached);
+  asio::co_spawn(io, listen(sockets, std::move(acceptor)),
+                 [](const std::exception_ptr& thrown) { std::rethrow_exception(thrown); });
   io.run();
 }
