@@ -63,6 +63,7 @@ class registry {
       return made.error();
     }
     (*made)->is_local = false;
+    (*made)->is_returning = true;  // Its key may have been here before, or on another hub.
     place->placed.emplace(key, &place->add(std::move(*made), at));
     return {};
   }
