@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <iterator>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -37,16 +37,16 @@ class gate {
     const access_request request{client.id(), topic, wants, {client.id(), ++tickets_}};
     const verdict answer = ask(request);
     if (answer.is_decided()) return finish(done, answer);
-    waiting_[client.id()].push_back(
-        {request.ticket.number, std::string{topic}, wants, owner, std::move(done)});
+    waiting_[client.id()][request.ticket.number] = {std::string{topic}, wants, owner,
+                                                    std::move(done)};
     ++stats_->pending_checks;
   }
 
   /// Whether such a check is waiting for its answer.
   [[nodiscard]] bool is_pending(connection_id client, std::string_view topic, access wants) const {
     const checks* const list = waiting_.find(client);
-    return list != nullptr && std::any_of(list->begin(), list->end(), [&](const pending& each) {
-             return each.wants == wants && each.topic == topic;
+    return list != nullptr && std::any_of(list->begin(), list->end(), [&](const auto& each) {
+             return each.second.wants == wants && each.second.topic == topic;
            });
   }
 
@@ -56,14 +56,14 @@ class gate {
   friend class detail::membership;
 
   struct pending {
-    std::uint64_t number = 0;
     std::string topic;
     access wants{};
     const void* owner = nullptr;
     answer_handler done;
     bool revoked = false;
   };
-  using checks = std::vector<pending>;
+  /// By ticket number, and so in the order they were asked.
+  using checks = std::map<std::uint64_t, pending>;
 
   verdict ask(const access_request& request) {
     if (!authorise_) return verdict::allow();
@@ -82,43 +82,55 @@ class gate {
     turns_->guarded([&] { done(answer); });
   }
 
-  /// Takes a connection's checks that match out of its list, in the order they were asked.
+  /// Takes one check out of its connection's list; nothing if it has ended.
+  checks::node_type take(const ticket& asked) {
+    checks* const list = waiting_.find(asked.client);
+    if (list == nullptr || !list->contains(asked.number)) return {};
+    auto taken = list->extract(asked.number);
+    if (list->empty()) waiting_.erase(asked.client);
+    --stats_->pending_checks;
+    return taken;
+  }
+
+  /// Takes all of a connection's checks that match.
   template <class Matches>
-  checks take(connection_id client, Matches matches) {
-    checks* const list = waiting_.find(client);
+  std::vector<pending> take_if(connection_id client, Matches matches) {
+    const checks* const list = waiting_.find(client);
     if (list == nullptr) return {};
-    checks taken;
-    std::copy_if(list->begin(), list->end(), std::back_inserter(taken), matches);
-    std::erase_if(*list, matches);
-    if (list->empty()) waiting_.erase(client);
-    stats_->pending_checks -= taken.size();
+    std::vector<std::uint64_t> numbers;
+    for (const auto& [number, each] : *list) {
+      if (matches(each)) numbers.push_back(number);
+    }
+    std::vector<pending> taken;
+    for (const std::uint64_t number : numbers)
+      taken.push_back(std::move(take({client, number}).mapped()));
     return taken;
   }
 
   void resolve(const ticket& asked, const verdict& answer) {
-    const checks taken =
-        take(asked.client, [&](const pending& each) { return each.number == asked.number; });
-    if (taken.empty()) ++stats_->stale_calls;
-    for (const pending& each : taken) finish(each.done, each.revoked ? verdict::deny() : answer);
+    if (const auto taken = take(asked)) {
+      finish(taken.mapped().done, taken.mapped().revoked ? verdict::deny() : answer);
+    } else {
+      ++stats_->stale_calls;
+    }
   }
 
   /// Makes sure of a denial even if an approval is already waiting for its turn.
   void revoke(connection_id client, std::string_view topic) {
     if (checks* const list = waiting_.find(client)) {
-      for (pending& each : *list) each.revoked = each.revoked || each.topic == topic;
+      for (auto& [number, each] : *list) each.revoked = each.revoked || each.topic == topic;
     }
   }
 
   template <class Matches>
   void cancel(connection_id client, Matches matches) {
-    for (const pending& each : take(client, [&](const pending& it) { return matches(it.topic); })) {
-      finish(each.done, verdict::deny());
-    }
+    const auto by_topic = [&](const pending& each) { return matches(each.topic); };
+    for (const pending& each : take_if(client, by_topic)) finish(each.done, verdict::deny());
   }
 
   void forget(const void* owner) {
     waiting_.for_each([&](connection_id client, checks& /*list*/) {
-      take(client, [owner](const pending& each) { return each.owner == owner; });
+      take_if(client, [owner](const pending& each) { return each.owner == owner; });
     });
   }
 
