@@ -5,4 +5,5 @@
 #include <roomwire/cursor/encoder.hpp>
 #include <roomwire/cursor/event.hpp>
 #include <roomwire/cursor/format.hpp>
+#include <roomwire/cursor/move_frame.hpp>
 #include <roomwire/cursor/write_json.hpp>

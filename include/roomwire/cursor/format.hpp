@@ -1,5 +1,7 @@
 #pragma once
 
+#include <roomwire/base/result.hpp>
+#include <roomwire/cursor/point.hpp>
 #include <roomwire/json/view.hpp>
 
 #include <array>
@@ -72,11 +74,15 @@ inline std::optional<position> narrow(double x, double y) noexcept {
 
 namespace detail {
 
+inline constexpr error not_finite{errc::not_finite, "cursor position is not finite"};
+
 /// What one pass over cursor data finds.
 struct coordinates {
   std::optional<double> x;
   std::optional<double> y;
   bool has_other_members = false;
+
+  explicit coordinates(point at) noexcept : x{at.x}, y{at.y} {}
 
   explicit coordinates(json::view data) {
     for (const auto& [name, value] : data.members()) {
@@ -88,6 +94,11 @@ struct coordinates {
         has_other_members = true;
       }
     }
+  }
+
+  [[nodiscard]] result<void> check_finite() const noexcept {
+    if (is_finite(x.value_or(0)) && is_finite(y.value_or(0))) return {};
+    return not_finite;
   }
 
   [[nodiscard]] std::optional<position> plain() const noexcept {

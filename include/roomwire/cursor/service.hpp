@@ -197,6 +197,10 @@ class service final : public plugin {
     return requests_.on_frame(client, type, frame);
   }
 
+  bool on_unparsed(connection& client, std::string_view text) override {
+    return requests_.on_unparsed(client, text);
+  }
+
   void on_hello(connection& client) override {
     if (detail::guest* const who = guests_.find(client.id())) guests_.choose_form(*who);
   }

@@ -38,6 +38,10 @@ class listener {
   /// Whether control frames of this type are this plug-in's.
   [[nodiscard]] virtual bool owns_frame(std::string_view /*type*/) const { return false; }
 
+  /// Text within the control frame limit, before it is checked or parsed, for a plug-in that reads
+  /// its busiest frame faster by itself. True takes it, after asking `listener_list::admit`.
+  virtual bool on_unparsed(connection& /*client*/, std::string_view /*text*/) { return false; }
+
   /// A frame of an owned type. False passes it on to the host, as for a frame of the wrong shape.
   virtual bool on_frame(connection& /*client*/, std::string_view /*type*/,
                         const json::fields& /*frame*/) {
@@ -88,6 +92,12 @@ class listener_list {
   template <class Notice, class... Args>
   void notify(Notice notice, Args&&... args) {
     for (listener* const each : all_) turns_->guarded([&] { (each->*notice)(args...); });
+  }
+
+  /// Whether every plug-in `admits` the message.
+  bool admit(connection& client, std::string_view type) {
+    return std::all_of(all_.begin(), all_.end(),
+                       [&](listener* each) { return each->admits(client, type); });
   }
 
   [[nodiscard]] auto begin() const noexcept { return all_.begin(); }

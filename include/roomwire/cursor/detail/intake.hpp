@@ -22,11 +22,10 @@ inline result<void> check_value(json::view value, const options& chosen) {
 }
 
 /// Checks the data of a move, and reads from it all that the service will need.
-inline result<sample_view> read_sample(json::view data, const options& chosen) {
-  constexpr error not_finite{errc::not_finite, "cursor position is not finite"};
+inline result<sample_view> read_sample(json::view data, const coordinates& found,
+                                       const options& chosen) {
   ROOMWIRE_CHECK(check_value(data, chosen));
-  const coordinates found{data};
-  if (!is_finite(found.x.value_or(0)) || !is_finite(found.y.value_or(0))) return not_finite;
+  ROOMWIRE_CHECK(found.check_finite());
 
   sample_view read{data, {}, found.plain()};
   if (!chosen.position) {

@@ -3,6 +3,7 @@
 #include <roomwire/cursor/detail/context.hpp>
 #include <roomwire/cursor/detail/guest_list.hpp>
 #include <roomwire/cursor/detail/intake.hpp>
+#include <roomwire/cursor/move_frame.hpp>
 #include <roomwire/json/fields.hpp>
 #include <roomwire/server/access.hpp>
 #include <roomwire/wire/names.hpp>
@@ -28,14 +29,12 @@ class requests {
   bool on_frame(connection& client, std::string_view type, const json::fields& frame) {
     const auto topic = frame["topic"].as_string(scratch_);
     if (!topic) return false;
-    seat* const at = guests_->find(client.id(), *topic);
     if (type == "cursor-snapshot") {
       snapshot(client, *topic);
-    } else if (at == nullptr || !(at->watching || at->awaits_watch_check)) {
+    } else if (seat* const at = seat_on_channel(client, *topic); at == nullptr) {
       ++shared_->stats.ignored_frames;
     } else if (type == "cursor") {
-      const json::view data = frame["data"];
-      move(*at, data.is_null() ? frame["position"] : data);
+      move(*at, read(data_of_move(frame)));
     } else if (const auto shown = read_rect(frame["rect"])) {
       guests_->show(*at, *shown);
     } else {
@@ -44,15 +43,35 @@ class requests {
     return true;
   }
 
+  /// Takes a move in its usual spelling, just as `on_frame` would.
+  bool on_unparsed(connection& client, std::string_view text) {
+    const auto usual = usual_move_reader{text}.read();
+    if (!usual) return false;
+    if (!shared_->hub.listeners.admit(client, "cursor")) return true;
+    if (seat* const at = seat_on_channel(client, usual->topic)) {
+      move(*at, read(usual->data, coordinates{usual->at}));
+    } else {
+      ++shared_->stats.ignored_frames;
+    }
+    return true;
+  }
+
   /// Reads the data of a move, and counts a refusal.
-  result<sample_view> read(json::view data) const {
-    auto moved = read_sample(data, shared_->options);
+  result<sample_view> read(json::view data) const { return read(data, coordinates{data}); }
+
+ private:
+  using permission = seat::permission;
+
+  result<sample_view> read(json::view data, const coordinates& found) const {
+    auto moved = read_sample(data, found, shared_->options);
     if (!moved) ++shared_->stats.invalid_moves;
     return moved;
   }
 
- private:
-  using permission = seat::permission;
+  [[nodiscard]] seat* seat_on_channel(const connection& client, std::string_view topic) const {
+    seat* const at = guests_->find(client.id(), topic);
+    return at != nullptr && (at->watching || at->awaits_watch_check) ? at : nullptr;
+  }
 
   void snapshot(connection& client, std::string_view topic) {
     topic_rules rules = shared_->hub.options.topics;
@@ -74,8 +93,7 @@ class requests {
     apply_kept_move(at);
   }
 
-  void move(seat& at, json::view data) {
-    const auto moved = read(data);
+  void move(seat& at, const result<sample_view>& moved) {
     if (!moved) return;
     if (at.may_write == permission::granted) {
       // A refusal is counted, and the protocol has no way to tell the client.
@@ -83,7 +101,7 @@ class requests {
     } else if (at.may_write == permission::denied) {
       ++shared_->stats.ignored_frames;
     } else {
-      at.kept_move.emplace(data);
+      at.kept_move.emplace(moved->data);
       if (!at.watching || std::exchange(at.may_write, permission::pending) != permission::unasked) {
         return;
       }
@@ -98,7 +116,7 @@ class requests {
   }
 
   void apply_kept_move(seat& at) {
-    if (const auto kept = std::exchange(at.kept_move, std::nullopt)) move(at, *kept);
+    if (const auto kept = std::exchange(at.kept_move, std::nullopt)) move(at, read(*kept));
   }
 
   /// The seat is found again for the answer, since it may be gone by then.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <roomwire/json/detail/scanner.hpp>
+#include <roomwire/json/detail/short_decimal.hpp>
 
 #include <charconv>
 #include <cstdint>
@@ -58,6 +59,11 @@ inline double to_double_portably(std::string_view text) {
 
 /// The nearest binary64 to a checked JSON number; infinite if it is too large, as in JavaScript.
 inline double to_double(std::string_view text) {
+  const std::size_t sign = text.starts_with('-') ? 1 : 0;
+  if (const short_decimal usual = read_decimal(text.substr(sign));
+      sign + usual.size == text.size()) {
+    if (const auto size = usual.value()) return sign == 0 ? *size : -*size;
+  }
 #ifdef __cpp_lib_to_chars
   double value = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc{})

@@ -35,6 +35,7 @@ class inbound {
     }
     const bool oversized = bytes.size() >= control_frame_limit;
     if (oversized && parts_->options.limit_all_typed_messages) return refuse(client, bytes.size());
+    if (!oversized && offer_unparsed(client, bytes)) return false;
 
     const auto frame = json::fields::parse(bytes);
     if (!frame) {
@@ -78,8 +79,12 @@ class inbound {
   }
 
   bool admitted(connection& client, std::string_view type) {
-    return std::all_of(parts_->listeners.begin(), parts_->listeners.end(),
-                       [&](listener* each) { return each->admits(client, type); });
+    return parts_->listeners.admit(client, type);
+  }
+
+  bool offer_unparsed(connection& client, std::string_view text) {
+    return std::any_of(parts_->listeners.begin(), parts_->listeners.end(),
+                       [&](listener* each) { return each->on_unparsed(client, text); });
   }
 
   bool offer_to_plugins(connection& client, std::string_view type, const json::fields& frame) {
