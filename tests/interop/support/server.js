@@ -37,6 +37,10 @@ export async function startProgram(variable, ...args) {
     socketUrl: (query = {}) => `${url.replace('http', 'ws')}/ws?${new URLSearchParams(query)}`,
     stats: async () => (await fetch(`${url}/stats`)).json(),
     stop: () => (stopped ??= stop(child, exited)),
+    kill: () => {
+      child.kill('SIGKILL');
+      return exited;
+    },
     /** In place of `stop`: resolves to the exit status. */
     signal: (name) => (stopped ??= child.kill(name) && exited),
   };

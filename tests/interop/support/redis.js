@@ -1,0 +1,45 @@
+// Runs a Redis of the test's own, on a free loopback port.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { createInterface } from 'node:readline';
+
+const PASSWORD = 'open sesame';
+
+/** Starts a Redis that ends with test `t`. After `crash()`, `start()` takes the same port again. */
+export async function startRedis(t) {
+  const port = await freePort();
+  let child;
+  let exited;
+
+  async function start() {
+    const settings = ['--bind', '127.0.0.1', '--port', port, '--save', ''];
+    child = spawn('redis-server', [...settings, '--requirepass', PASSWORD], {
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
+    await once(child, 'spawn');
+    exited = once(child, 'exit');
+    for await (const line of createInterface({ input: child.stdout })) {
+      if (line.includes('Ready to accept connections')) return child.stdout.resume();
+    }
+    throw new Error('redis-server ended before it was ready');
+  }
+
+  function crash() {
+    child.kill('SIGKILL');
+    return exited;
+  }
+
+  await start();
+  t.after(crash);
+  const url = (password = PASSWORD) => `redis://:${encodeURIComponent(password)}@127.0.0.1:${port}`;
+  return { url, start, crash };
+}
+
+async function freePort() {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  return String(port);
+}
