@@ -18,7 +18,8 @@ inline void actor::connect(node& server, int serial, std::function<void()> durin
   trace(line->name(), " connects as ", who.identity, " with denials ", who.denials);
   line->during_send = std::move(during_send);
   if (on_connect) on_connect();
-  if (dice_.one_in(8)) perform(dice_.pick({deed::stall, deed::set_loss}));
+  if (dice_.one_in(story_->slow_link_odds)) perform(deed::stall);
+  if (dice_.one_in(16)) perform(deed::set_loss);
 
   const int hello_at = dice_.between(0, 4);
   if (hello_at < 2) line->hello();
@@ -48,6 +49,7 @@ inline void actor::perform(deed what) {
       line->link.is_stalled = true;
       return;
     case deed::trickle: line->release(1 + dice_.below(3)); return;
+    case deed::catch_up: line->link.loss_odds = 0; return line->drain();
     case deed::resume:
       line->link.is_stalled = false;
       line->release();

@@ -47,12 +47,10 @@ class crowd {
     }
   }
 
-  /// Empties every queue, again and again until the servers have no more to add.
+  /// Empties every queue, and lets the clients read.
   void drain() {
     for (actor& each : actors) {
-      for (int rounds = 0; each.line && each.line->release(); ++rounds) {
-        expect(rounds < 1000, each.line->name(), " is sent more at every drain");
-      }
+      if (each.line) each.line->drain();
     }
     read();
   }

@@ -39,7 +39,12 @@ class inspector {
     const std::size_t most =
         is_cursor ? story_->cursors.max_frame_bytes : story_->presence.max_frame_bytes;
     expect(sent.bytes.size() <= most || heard.entries.size() <= 1, "not split: ", heard);
-    expect(heard.stamp_ms.value_or(sent.sent_ms) == sent.sent_ms, "wrong time on ", heard);
+    if (heard.stamp_ms) {
+      // A frame's stamp never goes back, though the server's clock may.
+      if (heard.schema != 0) stamp_ms_ = std::max(stamp_ms_, sent.sent_ms);
+      expect(heard.stamp_ms == (heard.schema == 0 ? sent.sent_ms : stamp_ms_), "wrong time on ",
+             heard);
+    }
     inspect_form(sent, heard);
     if (is_cursor) inspect_cursor_queue(heard, queued);
   }
@@ -90,6 +95,7 @@ class inspector {
   int offered_;
   bool after_wire_id_ = false;
   std::size_t queued_ = 0;
+  std::uint64_t stamp_ms_ = 0;
   std::string flush_topic_;
   std::set<std::string> flush_keys_;
 };

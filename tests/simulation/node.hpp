@@ -44,7 +44,7 @@ class node {
         luck{seed + number},
         story_{&story} {
     hub.advance(now);
-    hub.set_wall_time(roomwire::wall_time{std::chrono::milliseconds{wall_ms()}});
+    shift_wall_clock(0);
     hub.authorise([this](const roomwire::access_request& asked, const account& who) {
       return decide(asked, who);
     });
@@ -54,7 +54,12 @@ class node {
   [[nodiscard]] std::uint64_t wall_ms() {
     using namespace std::chrono;
     const auto elapsed = duration_cast<milliseconds>(hub.clock().now().time_since_epoch());
-    return 1'700'000'000'000 + static_cast<std::uint64_t>(elapsed.count());
+    return static_cast<std::uint64_t>(wall_origin_ms_ + elapsed.count());
+  }
+
+  void shift_wall_clock(std::int64_t ms) {
+    wall_origin_ms_ += ms;
+    hub.set_wall_time(roomwire::wall_time{std::chrono::milliseconds{wall_ms()}});
   }
 
   /// Meets each deadline on the way, as a punctual host does.
@@ -109,6 +114,7 @@ class node {
   }
 
   const plan* story_;
+  std::int64_t wall_origin_ms_ = 1'700'000'000'000;
   std::vector<std::pair<roomwire::ticket, bool>> waiting_;
 };
 

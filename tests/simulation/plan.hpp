@@ -31,6 +31,7 @@ enum class deed : std::uint8_t {
   host_presence_call,
   stall,
   trickle,
+  catch_up,
   resume,
   set_loss,
   hello,
@@ -59,7 +60,8 @@ struct plan {
     interruption_odds = roll.pick<std::size_t>({0, 0, 0, 15, 50});
     late_answer_odds = roll.pick<std::size_t>({0, 0, 0, 1, 3});
     denial_odds = roll.pick<std::size_t>({0, 0, 0, 0, 6});
-    host_odds = roll.pick<std::size_t>({0, 0, 6, 20});
+    host_odds = roll.pick<std::size_t>({0, 0, 2, 10});
+    bots = scale > 1 && roll.one_in(4) ? 40 : 2;
     wobble_odds = has_cursors ? roll.pick<std::size_t>({0, 0, 10}) : 0;
     has_witnesses = has_presence && roll.one_in(3);
     choose_deeds(roll);
@@ -67,6 +69,7 @@ struct plan {
     choose_cursors(roll);
     choose_presence(roll);
     if (roll.one_in(6)) choose_caps(roll);
+    if (lanes < 2) choose_congestion(roll);
   }
 
   /// Long enough for every wait that the options allow to end, and the flush after it.
@@ -95,6 +98,8 @@ struct plan {
   /// Some cap is low enough to refuse what a client asks.
   bool is_capped = false;
   std::size_t actors = 0;
+  /// How many keys the host may `place`.
+  std::size_t bots = 0;
   int steps = 0;
   std::vector<std::string> topics{"a", "b", "c"};
   /// How many spots of the board cursors and views gather around.
@@ -109,6 +114,7 @@ struct plan {
   std::size_t denial_odds = 0;
   std::size_t host_odds = 0;
   std::size_t wobble_odds = 0;
+  std::size_t slow_link_odds = 16;
 
  private:
   using ms = std::chrono::milliseconds;
@@ -133,8 +139,8 @@ struct plan {
       maybe(deed::host_presence_call, 1);
     }
     maybe(deed::stall, 2);
-    for (const deed each : {deed::trickle, deed::resume, deed::set_loss, deed::hello,
-                            deed::unsubscribe, deed::disconnect}) {
+    for (const deed each : {deed::trickle, deed::catch_up, deed::resume, deed::set_loss,
+                            deed::hello, deed::unsubscribe, deed::disconnect}) {
       maybe(each, 1);
     }
     if (roll.one_in(3)) always(deed::revoke, 1);
@@ -173,6 +179,23 @@ struct plan {
     presence.grace = ms{roll.pick({0, 0, 50})};
     presence.binary = !roll.one_in(16);
     presence.max_frame_bytes = roll.pick<std::size_t>({1, 190, 1U << 20U, 1U << 20U});
+  }
+
+  /// Culled flushes and snapshots in many parts, on links that take one part at a time.
+  void choose_congestion(dice& roll) {
+    hub.max_backpressure = 0;
+    cursors.max_frame_bytes = 1;
+    cursors.viewport = {0, 16};
+    cursors.throttle = {};
+    cursors.min_move = 0;
+    cursors.topic_throttle = ms{16};
+    topics.resize(1);
+    places = 2;
+    slow_link_odds = 2;
+    deeds.assign(16, deed::move);
+    deeds.insert(deeds.end(),
+                 {deed::pan, deed::pan, deed::trickle, deed::catch_up, deed::catch_up,
+                  roll.pick({deed::watch_cursors, deed::disconnect}), deed::host_cursor_call});
   }
 
   void choose_caps(dice& roll) {

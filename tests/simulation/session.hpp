@@ -52,6 +52,13 @@ class session {
     return true;
   }
 
+  /// Empties the queue, again and again until the server has no more to add.
+  void drain() {
+    for (int rounds = 0; release(); ++rounds) {
+      expect(rounds < 1000, name_, " is sent more at every drain");
+    }
+  }
+
   /// The socket dies.
   void hang_up() {
     trace(name_, " hangs up");

@@ -89,6 +89,10 @@ class world {
 
   void call_as_host() {
     if (dice_.one_in(12)) return clear();
+    if (dice_.one_in(10)) {
+      trace("the time of day jumps");
+      return server_->shift_wall_clock(dice_.pick({-5000, -20, 300}));
+    }
     if (witnesses_ && dice_.one_in(4)) return witnesses_->take_snapshot();
     if (story_->has_presence && dice_.one_in(2)) {
       trace("the host flushes presence");
@@ -96,7 +100,12 @@ class world {
     }
     if (!story_->has_cursors) return;
     const std::string& topic = story_->topics[dice_.below(story_->topics.size())];
-    const char* const key = dice_.pick({"bot", "b\"é"});
+    for (std::size_t left = 1 + dice_.below(story_->bots / 2); left > 0; --left) {
+      move_bot(topic, "b\"é" + std::to_string(dice_.below(story_->bots)));
+    }
+  }
+
+  void move_bot(const std::string& topic, const std::string& key) {
     if (dice_.one_in(3)) {
       trace("the host erases ", key, " in ", topic);
       return server_->cursors.erase(topic, key);
