@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "support/full_server.hpp"
+#include "support/hub_script.hpp"
 #include "support/peer.hpp"
 #include "support/strict_browser.hpp"
 #include "support/target.hpp"
@@ -338,4 +339,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   while (!in.empty()) script.run(fuzz::input{in.until('\n')});
   script.finish();
   return 0;
+}
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size);
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
+                                               std::size_t max_size, unsigned int number) {
+  random_stream random{seed{number}};
+  if (random.next() % 2 == 0) return LLVMFuzzerMutate(data, size, max_size);
+  std::string script{fuzz::text_of(data, size)};
+  for (auto count = 1 + (random.next() % 12); count > 0; --count)
+    fuzz::insert_operation(script, random);
+  return script.copy(reinterpret_cast<char*>(data), max_size);
 }
