@@ -27,8 +27,13 @@ inline char* put_u32(char* out, std::uint32_t value) noexcept {
 
 constexpr std::uint64_t to_big_endian(std::uint64_t v) noexcept {
   if constexpr (std::endian::native == std::endian::big) return v;
+#ifdef __GNUC__
+  // g++ misses the pattern below when `v` has just been rotated.
+  return __builtin_bswap64(v);
+#else
   return std::uint64_t{to_big_endian(static_cast<std::uint32_t>(v))} << 32U |
          to_big_endian(static_cast<std::uint32_t>(v >> 32U));
+#endif
 }
 
 inline std::uint64_t get_u64(const char* in) noexcept {

@@ -89,18 +89,23 @@ class key_table {
     // Locals, because a store through `at` could otherwise change any member.
     char* at = out.data() + start;
     const std::span<hot_part> hot = hot_;
-    for (const interned_position& entry : entries) {
+    std::uint64_t carries = 0;
+    auto next = entries.begin();
+    for (; next != entries.end(); ++next) {
+      const interned_position& entry = *next;
+      if (entry.key.slot_ >= hot.size()) break;
+      const hot_part& known = hot[entry.key.slot_];
+      const std::size_t tag_size = known.tag_size;
+      if (known.generation != entry.key.generation_ || tag_size == 0) break;
       const std::uint64_t word = to_word(entry.at);
-      const hot_part* known = entry.key.slot_ < hot.size() ? &hot[entry.key.slot_] : nullptr;
-      if (known == nullptr || known->generation != entry.key.generation_ || known->tag_size == 0 ||
-          !both_finite(word)) [[unlikely]] {
-        out.resize(start);
-        return false;
-      }
+      carries |= exponent_carries(word);
       // Copy a whole word whatever the tag's width: the position overwrites the excess.
-      const std::size_t tag_size = known->tag_size;
-      std::memcpy(at, known, max_tag_size + 1);
+      std::memcpy(at, &known, max_tag_size + 1);
       at = roomwire::detail::put_u64(at + tag_size, word);
+    }
+    if (next != entries.end() || !has_no_carry(carries)) {
+      out.resize(start);
+      return false;
     }
     out.resize(static_cast<std::size_t>(at - out.data()));
     const std::uint64_t message = ++message_;

@@ -25,11 +25,19 @@ constexpr position to_position(std::uint64_t word) noexcept {
 }
 
 /// Adding one to an exponent of all ones, and to no other, carries into the place of the sign.
-constexpr bool both_finite(std::uint64_t word) noexcept {
+constexpr std::uint64_t exponent_carries(std::uint64_t word) noexcept {
   constexpr std::uint64_t exponents = 0x7F80'0000'7F80'0000;
   constexpr std::uint64_t ones = 0x0080'0000'0080'0000;
-  constexpr std::uint64_t signs = 0x8000'0000'8000'0000;
-  return (((word & exponents) + ones) & signs) == 0;
+  return (word & exponents) + ones;
+}
+
+/// Takes the `exponent_carries` of any number of positions, joined by `|`.
+constexpr bool has_no_carry(std::uint64_t carries) noexcept {
+  return (carries & 0x8000'0000'8000'0000) == 0;
+}
+
+constexpr bool both_finite(std::uint64_t word) noexcept {
+  return has_no_carry(exponent_carries(word));
 }
 
 }  // namespace roomwire::cursor::detail
