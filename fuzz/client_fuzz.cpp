@@ -39,6 +39,15 @@ std::string content_of(const cursor::store_entry& held) {
   return std::string{all.str()};
 }
 
+std::size_t size_of(const presence::store_entry& member) {
+  return member.key.size() + member.value.str().size();
+}
+
+std::size_t size_of(const cursor::store_entry& held) {
+  return held.key.size() + (held.user.view().is_null() ? 0 : held.user.str().size()) +
+         (held.rich_data ? held.rich_data->str().size() : 0);
+}
+
 /// A store, and what a user interface would know from its changes alone.
 template <class Store>
 struct mirrored {
@@ -56,10 +65,13 @@ struct mirrored {
 
   void check() const {
     ROOMWIRE_REQUIRE(known.size() == store.list().size() && known.size() <= limits.max_entries);
+    std::size_t bytes = 0;
     for (const auto& entry : store.list()) {
       ROOMWIRE_REQUIRE(store.find(entry.key) == &entry && known.at(entry.key) == content_of(entry));
-      ROOMWIRE_REQUIRE(entry.key.size() <= limits.max_entry_bytes);
+      ROOMWIRE_REQUIRE(size_of(entry) <= limits.max_entry_bytes);
+      bytes += size_of(entry);
     }
+    ROOMWIRE_REQUIRE(bytes <= limits.max_bytes);
   }
 
   Store store;

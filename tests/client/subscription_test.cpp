@@ -154,7 +154,7 @@ TEST_CASE("a lease paces subscribes") {
   script run;
   run.open();
   run.say(R"({"type":"lease","count":1,"ttlMs":10000})");
-  const auto a = run.follow("a");
+  auto a = run.follow("a");
   CHECK(run.sent() ==
         lines{R"({"type":"subscribe","topic":"a","ref":1})", R"({"type":"request-n","n":256})"});
   auto b = run.follow("b");
