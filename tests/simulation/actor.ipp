@@ -19,7 +19,7 @@ inline void actor::connect(node& server, int serial, std::function<void()> durin
   line->during_send = std::move(during_send);
   if (on_connect) on_connect();
   if (dice_.one_in(story_->slow_link_odds)) perform(deed::stall);
-  if (dice_.one_in(16)) perform(deed::set_loss);
+  if (dice_.one_in(story_->lossy_link_odds)) perform(deed::set_loss);
 
   const int hello_at = dice_.between(0, 4);
   if (hello_at < 2) line->hello();

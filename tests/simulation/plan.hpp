@@ -62,6 +62,7 @@ struct plan {
     denial_odds = roll.pick<std::size_t>({0, 0, 0, 0, 6});
     host_odds = roll.pick<std::size_t>({0, 0, 2, 10});
     bots = scale > 1 && roll.one_in(4) ? 40 : 2;
+    lossy_link_odds = roll.pick<std::size_t>({0, 16, 2, 1});
     wobble_odds = has_cursors ? roll.pick<std::size_t>({0, 0, 10}) : 0;
     has_witnesses = has_presence && roll.one_in(3);
     choose_deeds(roll);
@@ -115,6 +116,7 @@ struct plan {
   std::size_t host_odds = 0;
   std::size_t wobble_odds = 0;
   std::size_t slow_link_odds = 16;
+  std::size_t lossy_link_odds = 0;
 
  private:
   using ms = std::chrono::milliseconds;
@@ -193,9 +195,10 @@ struct plan {
     places = 2;
     slow_link_odds = 2;
     deeds.assign(16, deed::move);
-    deeds.insert(deeds.end(),
-                 {deed::pan, deed::pan, deed::trickle, deed::catch_up, deed::catch_up,
-                  roll.pick({deed::watch_cursors, deed::disconnect}), deed::host_cursor_call});
+    deeds.insert(deeds.end(), {deed::pan, deed::pan, deed::trickle, deed::catch_up, deed::catch_up,
+                               deed::host_cursor_call});
+    deeds.insert(deeds.end(), 3, roll.pick({deed::pan, deed::watch_cursors, deed::watch_cursors}));
+    deeds.insert(deeds.end(), 2, roll.pick({deed::move, deed::disconnect, deed::host_cursor_call}));
   }
 
   void choose_caps(dice& roll) {
