@@ -17,3 +17,10 @@ set_target_properties(roomwire_tool PROPERTIES
   OUTPUT_NAME roomwire RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(roomwire_tool PRIVATE roomwire_commands)
 roomwire_embed(roomwire_commands vectors ../vectors)
+
+# These include the same codecs, which as one unit are compiled once.
+set(offline ${sources})
+list(FILTER offline INCLUDE REGEX "^(conform|frames)/")
+list(REMOVE_ITEM offline conform/library_port.cpp)
+set_source_files_properties(${offline} PROPERTIES UNITY_GROUP offline)
+set_target_properties(roomwire_commands PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
