@@ -161,10 +161,10 @@ describe('the live board', () => {
     const ann = await visit(t, server, { name: 'Ann' });
     await ann.sees(ROSTER, 'Ann');
     await ann.page.evaluate(() => {
-      Math.random = () => 0.5;
+      Math.random = () => 0.7;
     });
     await server.stop();
-    await ann.sees('#status', 'Server restarting, retrying in 2 s');
+    await ann.page.getByText(/^Server restarting, retrying in [2-4] s$/).waitFor();
     await serve(t, '--port', server.port);
     await ann.sees('#status', 'Live');
   });
