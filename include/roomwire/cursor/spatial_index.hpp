@@ -64,17 +64,17 @@ class spatial_index {
     left_count_ = 0;
     if (ids_.empty()) return out;
     // Whatever concerns the area is in `near`, and whatever ends in `sure` is inside it.
-    const part near = part_of(
+    const part nearby = part_of(
         {area.left - reach_, area.top - reach_, area.right + reach_, area.bottom + reach_}, 0);
     const part sure = part_of(area, 1);
 
     std::uint32_t* doubt = doubts_.data();
-    for (std::size_t base = near.begin - (near.begin % word_bits); base < near.end;
+    for (std::size_t base = nearby.begin - (nearby.begin % word_bits); base < nearby.end;
          base += word_bits) {
       const std::uint32_t* const ids = &ids_[base];
       const std::uint32_t* const order = &order_[base];
       const std::uint64_t settled = sure.bits(base) & ~departures_[base / word_bits];
-      const std::uint64_t unsettled = near.bits(base) & ~settled;
+      const std::uint64_t unsettled = nearby.bits(base) & ~settled;
       for_each_bit(settled, [&](std::size_t bit) { out.add(ids[bit]); });
       for_each_bit(unsettled, [&](std::size_t bit) { *doubt++ = order[bit]; });
     }
