@@ -40,6 +40,7 @@
 #include <roomwire/cursor/interned_key.hpp>
 #include <roomwire/cursor/interpolator.hpp>
 #include <roomwire/cursor/jitter.hpp>
+#include <roomwire/cursor/move_frame.hpp>
 #include <roomwire/cursor/observer.hpp>
 #include <roomwire/cursor/options.hpp>
 #include <roomwire/cursor/point.hpp>

@@ -2,6 +2,7 @@
 cmake_minimum_required(VERSION 3.21)
 
 # A header may include its own folder and the layers below it.
+set(layer_version.hpp 0)
 set(layer_base 1)
 set(layer_json 2)
 set(layer_wire 3)
@@ -69,6 +70,15 @@ foreach(header IN LISTS headers)
     endif()
   endforeach()
 endforeach()
+
+if(DEFINED includes_of_roomwire.hpp)
+  set(unlisted ${headers})
+  list(FILTER unlisted EXCLUDE REGEX "^(adapters|testing)/|/detail/")
+  list(REMOVE_ITEM unlisted roomwire.hpp ${includes_of_roomwire.hpp})
+  if(unlisted)
+    message(SEND_ERROR "missing from roomwire.hpp: ${unlisted}")
+  endif()
+endif()
 
 # Codecs and reducers are usable without a hub or a client. A detail/ header is judged by the
 # public headers that include it.

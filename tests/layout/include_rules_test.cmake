@@ -28,4 +28,6 @@ expect("only a service or store" cursor/codec.hpp <roomwire/cursor/detail/room.h
 expect("not standard" server/timer.hpp <boost/asio.hpp>)
 expect("not standard" cursor/codec.hpp "\"../server/hub.hpp\"")
 expect("slow to compile" base/log.hpp <iostream>)
+expect("accepted" roomwire.hpp <roomwire/server/hub.hpp>)
+expect("missing from roomwire.hpp: server/hub.hpp" roomwire.hpp <roomwire/cursor/detail/room.hpp>)
 expect("in no layer" extras/thing.hpp <string>)
