@@ -154,6 +154,13 @@ TEST_CASE("resume subscribes to nothing, and events before the subscribe are not
   CHECK(outline(subscribe(room.ann, "t")) == lines{"<4", "end", "subscribed"});
 }
 
+TEST_CASE("a later recover repeats nothing that a resume has sent") {
+  history room;
+  room.resume(R"({"t":1})");
+  subscribe(room.ann, "t");
+  CHECK(outline(room.recover(1)) == lines{"end", "subscribed"});
+}
+
 TEST_CASE("a resume and a subscribe give each event once, whichever is approved first") {
   history room;
   const slow_check check{room.server};
