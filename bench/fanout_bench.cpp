@@ -3,6 +3,9 @@
 #include <benchmark/benchmark.h>
 
 #include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
 
 #include "support/crowd.hpp"
 #include "support/figure.hpp"
@@ -28,9 +31,52 @@ const bench::headline over_memcpy({"fanout_over_memcpy",
                                    bench::time_ratio{"fanout_flush", "fanout_copy"},
                                    bench::at_most(1.3)});
 
-const bench::headline allocations({"fanout_allocations", "allocations in that flush",
-                                   bench::counter{"fanout_flush", "allocations"},
-                                   bench::at_most(0)});
+/// A transport that queues as the adapters do: it keeps a reference to the body, until the next.
+struct keeping_socket {
+  roomwire::send_status send(const roomwire::message& out) {
+    head = out.head;
+    body = out.body.share();
+    return roomwire::send_status::queued;
+  }
+  [[nodiscard]] std::size_t buffered_amount() const noexcept { return body.view().size(); }
+  void close(std::uint16_t /*code*/, std::string_view /*reason*/) noexcept {}
+
+  std::string head;
+  roomwire::shared_bytes body;
+};
+
+/// Whole ticks on both kinds of transport: each move's frame in, the flush out, and one decode.
+void warm_tick(benchmark::State& state) {
+  bench::crowd copying{{}};
+  bench::crowd<keeping_socket> keeping{{}};
+  roomwire::cursor::decoder decoder = copying.warm_decoder();
+  const auto tick = [&] {
+    copying.move();
+    copying.flush();
+    keeping.move();
+    keeping.flush();
+    const auto frame = roomwire::decode_frame(copying.sockets[0].latest());
+    const auto bulk = decoder.decode(frame.value().schema, frame->payload);
+    return bulk.value().positions.size() == copying.shape.movers &&
+           frame->payload.ends_with(keeping.sockets[0].body.view());
+  };
+  // Buffers grow until each has held its longest number.
+  for (int i = 0; i < 100; ++i) tick();
+
+  std::size_t allocations = 0;
+  for ([[maybe_unused]] const auto iteration : state) {
+    const bench::allocation_counter counter;
+    const bool is_right = tick();
+    allocations += counter.count();
+    if (!is_right) return state.SkipWithError("wrong frame");
+  }
+  state.counters["allocations"] = static_cast<double>(allocations);
+}
+BENCHMARK(warm_tick);
+
+const bench::headline allocations(
+    {"warm_allocations", "in warm moves, flushes and decodes, on copying and keeping transports",
+     bench::counter{"warm_tick", "allocations"}, bench::at_most(0)});
 
 }  // namespace
 }  // namespace fanout_bench

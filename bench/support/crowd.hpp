@@ -34,6 +34,8 @@ struct crowd_shape {
   bool culled = false;
   /// One subscriber in this many pans at each flush; 0 for none.
   std::size_t pan_one_in = 0;
+  /// How much of the board's side the cursors keep to.
+  double spread = 1;
 };
 
 /// Connections to a real hub and cursor service, whose cursors drift at random.
@@ -55,13 +57,13 @@ class crowd {
                 with_culling(std::move(options))} {
     roomwire::json::array caps;
     for (int i = 0; i < shape.schema; ++i) caps.add("cursor.protocol:" + std::to_string(i + 2));
-    const std::string hello{roomwire::control_frame("hello").add("caps", caps).str()};
+    hello = std::string{roomwire::control_frame("hello").add("caps", caps).str()};
     for (std::size_t i = 0; i < sockets.size(); ++i) {
       const auto id = hub.opened(sockets[i], static_cast<int>(i));
       hub.received(id, roomwire::message_kind::text, hello);
       people.push_back({id,
                         "room" + std::to_string(i / shape.subscribers),
-                        {between(0, width()), between(0, height())},
+                        {between(0, width() * shape.spread), between(0, height() * shape.spread)},
                         {between(0, width() - 1920), between(0, height() - 1080), 1920, 1080},
                         i % shape.subscribers < shape.movers});
     }
@@ -74,6 +76,7 @@ class crowd {
         cursors.set_viewport(people[i].id, people[i].topic, people[i].shown).value();
       if constexpr (requires { sockets[i].shrink(); }) sockets[i].shrink();
     }
+    are_watching_ = true;
     // Long enough for everyone to have panned, and for every buffer to be warm.
     for (std::size_t i = 0; i < 5 + shape.pan_one_in; ++i) {
       move();
@@ -88,9 +91,9 @@ class crowd {
     for (std::size_t i = 0; i < people.size(); ++i) {
       person& each = people[i];
       if (each.moves) {
-        each.at = {step(each.at.x, 8, width()), step(each.at.y, 8, height())};
-        data_.clear();
-        cursors.move(each.id, each.topic, data_.add("x", each.at.x).add("y", each.at.y)).value();
+        each.at = {step(each.at.x, 8, width() * shape.spread),
+                   step(each.at.y, 8, height() * shape.spread)};
+        send_move(each);
       }
       if (shape.pan_one_in != 0 && frame_ > 1 && i > 0 && (i + frame_) % shape.pan_one_in == 0) {
         each.shown.x = step(each.shown.x, 100, width() - 1920);
@@ -102,12 +105,18 @@ class crowd {
 
   void flush() { hub.advance(now_); }
 
-  /// Whether the next schema 2 frame of the first subscriber, who never pans, has exactly the
-  /// movers that are in its view or have just left it, each where it is.
-  [[nodiscard]] bool next_flush_is_right() {
-    const std::vector<person> before = people;
-    move();
-    flush();
+  /// As a frame from the client, which must be watching; otherwise by the host's own call.
+  void send_move(const person& who) {
+    data_.clear();
+    data_.add("x", who.at.x).add("y", who.at.y);
+    if (!are_watching_) return cursors.move(who.id, who.topic, data_).value();
+    frame_text_.clear();
+    frame_text_.add("type", "cursor").add("topic", who.topic).add("data", data_);
+    hub.received(who.id, roomwire::message_kind::text, frame_text_.str());
+  }
+
+  /// A decoder that knows the first room's ids, with each as its own key.
+  [[nodiscard]] roomwire::cursor::decoder warm_decoder() const {
     roomwire::cursor::decoder decoder;
     std::string catalog;
     roomwire::byte_writer out{catalog};
@@ -115,8 +124,19 @@ class crowd {
     for (std::size_t i = 0; i < shape.movers; ++i) {
       out.u8(0).varint(i).str(std::to_string(i)).str("null");
     }
+    static_cast<void>(decoder.decode(roomwire::cursor::schema::dictionary, catalog).value());
+    return decoder;
+  }
+
+  /// Whether the next schema 2 frame of the first subscriber, who never pans, has exactly the
+  /// movers that are in its view or have just left it, each where it is.
+  [[nodiscard]] bool next_flush_is_right() {
+    const std::vector<person> before = people;
+    move();
+    flush();
+    roomwire::cursor::decoder decoder = warm_decoder();
     const auto frame = roomwire::decode_frame(sockets[0].latest());
-    if (!frame || !decoder.decode(frame->schema, catalog)) return false;
+    if (!frame) return false;
     const auto event = decoder.decode(frame->schema, frame->payload);
     if (!event) return false;
 
@@ -139,6 +159,8 @@ class crowd {
   roomwire::hub<int> hub{roomwire::seed{1}};
   roomwire::cursor::service cursors;
   std::vector<person> people;
+  /// The frame that each has opened with.
+  std::string hello;
 
  private:
   [[nodiscard]] roomwire::cursor::options with_culling(roomwire::cursor::options options) const {
@@ -161,7 +183,9 @@ class crowd {
   std::mt19937 random_{7};
   roomwire::time_point now_;
   std::size_t frame_ = 0;
+  bool are_watching_ = false;
   roomwire::json::object data_;
+  roomwire::json::object frame_text_;
 };
 
 /// Times `work` alone, after an untimed `prepare` each time. The benchmark uses manual time.

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstddef>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -35,6 +39,17 @@ struct figure {
   std::variant<time_ratio, counter> source;
   target goal = {};
 };
+
+/// The figures that lead the table, in order.
+inline constexpr std::array<std::string_view, 10> leading_keys{
+    "decode_vs_simdjson", "decode_vs_protobuf", "decode_vs_flatbuffers", "encode_vs_protobuf",
+    "ingest_vs_simdjson", "fanout_over_memcpy", "cull_vs_scan",          "cull_10k_over_memcpy",
+    "socket_vs_bare",     "warm_allocations"};
+
+/// Its place among `leading_keys`, or their number.
+inline std::ptrdiff_t rank_of(const figure& declared) {
+  return std::find(leading_keys.begin(), leading_keys.end(), declared.key) - leading_keys.begin();
+}
 
 inline std::vector<figure>& figures() {
   static std::vector<figure> all;

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <fstream>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "support/chart.hpp"
 #include "support/figure.hpp"
 #include "support/results.hpp"
 
@@ -16,6 +19,7 @@ namespace {
 struct options {
   bool json = false;
   bool once = false;
+  std::string chart_path;
   std::string filter;
   std::vector<std::string> passed_on;
 };
@@ -32,6 +36,8 @@ options parse(const std::vector<std::string>& arguments) {
       parsed.json = true;
     } else if (argument == "--once") {
       parsed.once = true;
+    } else if (argument.starts_with("--chart=")) {
+      parsed.chart_path = argument.substr(argument.find('=') + 1);
     } else if (argument.starts_with('-') || !parsed.filter.empty()) {
       parsed.passed_on.push_back(argument);
     } else {
@@ -127,8 +133,14 @@ bool run(const options& chosen) {
       complete = false;
     }
   }
-  std::sort(rows.begin(), rows.end(),
-            [](const row& a, const row& b) { return a.declared->key < b.declared->key; });
+  std::sort(rows.begin(), rows.end(), [](const row& a, const row& b) {
+    return std::pair{rank_of(*a.declared), a.declared->key} <
+           std::pair{rank_of(*b.declared), b.declared->key};
+  });
+  if (!chosen.chart_path.empty() && !(std::ofstream{chosen.chart_path} << draw_chart(measured))) {
+    std::fprintf(stderr, "cannot write %s\n", chosen.chart_path.c_str());
+    complete = false;
+  }
 
   if (chosen.json) {
     print_json(rows);

@@ -35,12 +35,19 @@ class results : public benchmark::BenchmarkReporter {
 
   [[nodiscard]] bool failed() const { return failed_; }
 
+  /// The least time of one iteration, if the benchmark ran.
+  [[nodiscard]] std::optional<double> seconds_of(const std::string& benchmark) const {
+    if (!samples_.contains(benchmark)) return {};
+    return smallest(samples_.at(benchmark).seconds);
+  }
+
   /// The figure's value, unless something that it reads did not run.
   [[nodiscard]] std::optional<double> value_of(const figure& wanted) const {
     if (const auto* ratio = std::get_if<time_ratio>(&wanted.source)) {
-      if (!samples_.contains(ratio->numerator) || !samples_.contains(ratio->denominator)) return {};
-      return smallest(samples_.at(ratio->numerator).seconds) /
-             smallest(samples_.at(ratio->denominator).seconds);
+      const auto numerator = seconds_of(ratio->numerator);
+      const auto denominator = seconds_of(ratio->denominator);
+      if (!numerator || !denominator) return {};
+      return *numerator / *denominator;
     }
     const auto& source = std::get<counter>(wanted.source);
     if (!samples_.contains(source.benchmark)) return {};
