@@ -35,6 +35,40 @@ TEST_CASE("a placed key that returns out of view does not revive its old positio
   CHECK(watcher.drawn() == drawing{{"bot", "5000,0"}});
 }
 
+TEST_CASE("a position from a flush that was cut short is not left as a ghost") {
+  cursor_room room{{.viewport = {{.padding = 0}}, .max_frame_bytes = 1}, {.max_backpressure = 0}};
+  cursor_peer watcher{room, "W"};
+  long long ms = 0;
+  const auto flush_both_at = [&](double x) {
+    for (const char* const key : {"a", "b"}) {
+      room.cursors.place("b", key, {}, json::object{}.add("x", x).add("y", 0)).value();
+    }
+    room.run_until(ms += 100);
+  };
+  flush_both_at(5000);
+  watcher.look(0, 0);
+  room.run_until(ms += 100);
+  watcher.socket.stall();
+  for (const double x : {50, 6000, 7000}) flush_both_at(x);
+  watcher.drain();
+  for (const auto& [key, at] : watcher.drawn()) CHECK(at != "50,0");
+  CHECK(watcher.drawn().size() == 2);
+}
+
+TEST_CASE("a dropped remove leaves the key's schema 4 tracks for its other room") {
+  cursor_room room{{.throttle = 0ms, .topic_throttle = 0ms}};
+  cursor_peer watcher{room, "W", 4};
+  watcher.ask("cursor-snapshot", "c");
+  for (const char* const topic : {"b", "c"}) {
+    room.cursors.place(topic, "k", {}, json::literal(R"({"x":1,"y":1})")).value();
+  }
+  watcher.socket.on_send([](const testing::recorded_message&) { return false; });
+  room.cursors.erase("b", "k");
+  watcher.socket.on_send({});
+  room.cursors.place("c", "k", {}, json::literal(R"({"x":2,"y":3})")).value();
+  CHECK(watcher.drawn("c") == drawing{{"k", "2,3"}});
+}
+
 TEST_CASE("a flush over 1 MiB arrives whole, culled or not") {
   const bool is_culled = GENERATE(false, true);
   cursor_room room{{.viewport = cursor::viewport_options{}}};
