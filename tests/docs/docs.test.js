@@ -1,0 +1,69 @@
+// The docs quote only code that is built, and link only to what is there.
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('../..', import.meta.url));
+const read = (path) => readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
+
+function filesUnder(folder, pattern) {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return entry.name === 'node_modules' ? [] : filesUnder(path, pattern);
+    return pattern.test(entry.name) ? [path] : [];
+  });
+}
+
+const pages = [join(root, 'README.md'), ...filesUnder(join(root, 'spec'), /\.md$/)];
+const withoutLayout = (code) => code.replace(/\s+/g, ' ').trim();
+const withoutFences = (text) => text.replace(/^```[\s\S]*?^```/gm, '');
+
+for (const [language, pattern] of [
+  ['cpp', /\.[ch]pp$/],
+  ['cmake', /^CMakeLists\.txt$/],
+]) {
+  test(`each ${language} snippet is an excerpt of a file that the tests build`, () => {
+    const built = filesUnder(join(root, 'tests'), pattern)
+      .filter((path) => !path.includes('uwebsockets'))
+      .map((path) => withoutLayout(read(path)));
+    const fence = new RegExp(`^\`\`\`${language}\\n([\\s\\S]*?)^\`\`\``, 'gm');
+    const snippets = pages.flatMap((page) =>
+      [...read(page).matchAll(fence)].map(([, code]) => ({ page: relative(root, page), code })),
+    );
+    assert.notEqual(snippets.length, 0);
+    const loose = snippets.filter(({ code }) => !built.some((file) => file.includes(withoutLayout(code))));
+    assert.deepEqual(loose, []);
+  });
+}
+
+function anchorsOf(page) {
+  return [...withoutFences(read(page)).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w\- ]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+test('each link leads to a file, and to a heading in it', () => {
+  const broken = pages.flatMap((page) =>
+    [...withoutFences(read(page)).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)]
+      .filter(([, file, anchor]) => {
+        const target = file ? join(dirname(page), file) : page;
+        return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
+      })
+      .map(([link]) => `${relative(root, page)}: ${link}`),
+  );
+  assert.deepEqual(broken, []);
+});
+
+test('the README lists every page of the manual', () => {
+  const readme = read(pages[0]);
+  const manual = pages.map((page) => relative(root, page)).filter((page) => page.includes('manual'));
+  assert.deepEqual(
+    manual.filter((page) => !readme.includes(`(${page}`)),
+    [],
+  );
+});
