@@ -169,6 +169,21 @@ TEST_CASE("a bad vector is named by file, line and cause, and the rest still run
   CHECK(ran.status == 1);
 }
 
+TEST_CASE("only the first 25 failures are shown, and unreadable lines use up none of them") {
+  std::string lines;
+  for (int i = 0; i < 27; ++i)
+    lines +=
+        "?\n"
+        R"({"kind":"reject","hex":"01"})"
+        "\n";
+  const shell sh;
+  sh.write("varint.jsonl", lines);
+  const auto ran = sh.run("roomwire conform varint.jsonl");
+  CHECK(has(ran.out, "FAIL varint.jsonl:50:"));
+  CHECK_FALSE(has(ran.out, "FAIL varint.jsonl:52:"));
+  CHECK(ran.out.ends_with("2 cases also failed, not shown\n0 passed, 54 failed, 0 skipped\n"));
+}
+
 TEST_CASE("conform does not succeed when it has checked nothing") {
   const auto [command, cause] = GENERATE(table<std::string, std::string>({
       {"roomwire conform missing", "missing: no such file or folder"},

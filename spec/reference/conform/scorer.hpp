@@ -29,7 +29,7 @@ class scorer {
 
   /// Prints the summary, and gives the exit status.
   [[nodiscard]] int finish() const {
-    if (failed_ > max_reports) note(failed_ - max_reports, "failed too, and are not shown");
+    if (mismatches_ > max_reports) note(mismatches_ - max_reports, "also failed, not shown");
     note(respelled_, "passed by decoding, with ids or spellings of the port's own");
     note(oddities_, "skipped as oddities of the reference implementation");
     for (const auto& [op, count] : unsupported_) note(count, "skipped in part: no " + op);
@@ -64,7 +64,8 @@ class scorer {
       check(exam, vector);
       count(exam);
     } catch (const mismatch& wrong) {
-      if (++failed_ <= max_reports) print_line(stdout, heading + wrong.what() + "\n");
+      ++failed_;
+      if (++mismatches_ <= max_reports) print_line(stdout, heading + wrong.what() + "\n");
     } catch (const port_failure& broken) {
       ++failed_;
       stopped_ = true;
@@ -84,6 +85,7 @@ class scorer {
   bool stopped_ = false;
   std::size_t passed_ = 0;
   std::size_t failed_ = 0;
+  std::size_t mismatches_ = 0;
   std::size_t oddities_ = 0;
   std::size_t incomplete_ = 0;
   std::size_t unreached_ = 0;
