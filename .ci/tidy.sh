@@ -21,7 +21,8 @@ tidy_file() {
     -Wno-unused-const-variable -I"$root/include" -I"$root/tests" -I"$root/bench" -I"$root/fuzz" \
     -I"$root/spec/reference" -isystem "$build_root/tidy/generated" \
     -isystem "$build_root/boost/usr/include" -DROOMWIRE_SOURCE_DIR="\"$root\"" \
-    -DROOMWIRE_WITH_BEAST=1 -DROOMWIRE_WITH_LIBWEBSOCKETS=1 -DROOMWIRE_WITH_REDIS=1
+    -DROOMWIRE_WITH_BEAST=1 -DROOMWIRE_WITH_LIBWEBSOCKETS=1 -DROOMWIRE_WITH_REDIS=1 \
+    -DROOMWIRE_TOOL='"roomwire"'
 }
 
 # The analyser is slow, and follows paths only from functions in the main file. So it gets each
