@@ -5,7 +5,6 @@
 #include <roomwire/json/detail/short_decimal.hpp>
 #include <roomwire/json/view.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -73,7 +72,7 @@ class usual_move_reader {
 
   /// The next eight bytes, padded with zeros. Near the end the load starts in what has been read.
   [[nodiscard]] std::uint64_t next_word() const noexcept {
-    const std::size_t missing = 8 - (std::min)(rest_.size(), std::size_t{8});
+    const std::size_t missing = rest_.size() < 8 ? 8 - rest_.size() : 0;
     return roomwire::detail::get_u64(rest_.data() - missing) << (8 * missing);
   }
 
