@@ -2,7 +2,6 @@
 
 // Everything but adapters/ and testing/. Each header below also stands alone, and compiles faster.
 
-#include <roomwire/base/big_endian.hpp>
 #include <roomwire/base/byte_reader.hpp>
 #include <roomwire/base/byte_writer.hpp>
 #include <roomwire/base/error.hpp>
@@ -11,7 +10,6 @@
 #include <roomwire/base/seed.hpp>
 #include <roomwire/base/shared_bytes.hpp>
 #include <roomwire/base/slot_map.hpp>
-#include <roomwire/base/string_map.hpp>
 #include <roomwire/base/time.hpp>
 #include <roomwire/base/turn_queue.hpp>
 #include <roomwire/base/utf8.hpp>
@@ -57,6 +55,7 @@
 #include <roomwire/json/build.hpp>
 #include <roomwire/json/equal.hpp>
 #include <roomwire/json/fields.hpp>
+#include <roomwire/json/limits.hpp>
 #include <roomwire/json/text.hpp>
 #include <roomwire/json/view.hpp>
 #include <roomwire/json/write.hpp>

@@ -1,3 +1,4 @@
+#include <roomwire/base/detail/completes.hpp>
 #include <roomwire/server/codec_publisher.hpp>
 
 #include <memory>
@@ -207,7 +208,7 @@ TEST_CASE("a lost stateful frame poisons that connection alone, which gets the e
 TEST_CASE("a stateful encode that throws or overfills poisons too") {
   stateful_room room;
   const std::string event = GENERATE("throw", "huge");
-  CHECK(completes([&] { room.events.publish("t", event).value(); }) == (event == "huge"));
+  CHECK(detail::completes([&] { room.events.publish("t", event).value(); }) == (event == "huge"));
   room.events.publish("t", "a").value();
   CHECK(summary(room.ann) == lines{event, "a"});
 }

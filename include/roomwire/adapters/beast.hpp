@@ -3,6 +3,7 @@
 #include <roomwire/adapters/detail/beast_alarm.hpp>
 #include <roomwire/adapters/detail/beast_pump.hpp>
 #include <roomwire/adapters/detail/timeouts.hpp>
+#include <roomwire/base/detail/completes.hpp>
 #include <roomwire/server/hub.hpp>
 
 #include <boost/asio/any_io_executor.hpp>
@@ -62,7 +63,7 @@ class beast_adapter {
   /// Cuts the sockets that are left, and tells the hub, whose `on_close` runs for each.
   ~beast_adapter() {
     for (const link& each : links_) each.pump->abandon();
-    for (const link& each : links_) completes([&] { hub_->closed(each.id); });
+    for (const link& each : links_) detail::completes([&] { hub_->closed(each.id); });
   }
 
   /// Takes over a WebSocket whose handshake is done and which has no operation pending. The next

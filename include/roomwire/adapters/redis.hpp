@@ -1,6 +1,7 @@
 #pragma once
 
 #include <roomwire/adapters/detail/redis_session.hpp>
+#include <roomwire/adapters/redis_error.hpp>
 #include <roomwire/adapters/redis_options.hpp>
 #include <roomwire/cluster/backplane.hpp>
 #include <roomwire/cluster/detail/mailbox.hpp>

@@ -8,21 +8,6 @@
 
 namespace roomwire {
 
-/// Runs `work`, and says whether it ended without throwing. What it threw is discarded.
-template <class Work>
-bool completes(Work&& work) noexcept {
-#ifdef __cpp_exceptions
-  try {
-    work();
-  } catch (...) {
-    return false;
-  }
-#else
-  work();
-#endif
-  return true;
-}
-
 /// Lets a state machine call foreign code without being re-entered.
 ///
 /// Work that changes the machine runs as a *turn*. A call that arrives during a turn, from a

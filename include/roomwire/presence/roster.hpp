@@ -1,8 +1,8 @@
 #pragma once
 
+#include <roomwire/base/detail/string_map.hpp>
 #include <roomwire/base/result.hpp>
 #include <roomwire/base/seed.hpp>
-#include <roomwire/base/string_map.hpp>
 #include <roomwire/presence/change.hpp>
 #include <roomwire/presence/detail/member.hpp>
 #include <roomwire/presence/detail/window.hpp>

@@ -127,7 +127,6 @@ class service final : public plugin {
     shared_.on_refusal = std::move(hook);
   }
 
-  [[nodiscard]] const options& settings() const noexcept { return *shared_.chosen; }
   [[nodiscard]] const service_stats& stats() const noexcept { return shared_.stats; }
 
   // Several hubs. Each tells the others its shares, and applies the latest that it has of theirs.
@@ -255,7 +254,7 @@ class service final : public plugin {
 
   void on_report(metrics& out) const override {
     shared_.stats.report(out);
-    out.gauge("presence.heartbeat_too_slow", keeps_quiet_members(settings()) ? 0 : 1);
+    out.gauge("presence.heartbeat_too_slow", keeps_quiet_members(*shared_.chosen) ? 0 : 1);
   }
 
   detail::context shared_;

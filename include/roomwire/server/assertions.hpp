@@ -1,6 +1,6 @@
 #pragma once
 
-#include <roomwire/base/turn_queue.hpp>
+#include <roomwire/base/detail/completes.hpp>
 #include <roomwire/server/metrics.hpp>
 
 #include <cstdint>
@@ -22,7 +22,7 @@ class assertion_log {
   bool expect(bool holds, std::string_view category) {
     if (holds) return true;
     ++counts_[std::string{category}];
-    if (hook_) completes([&] { hook_(category); });
+    if (hook_) detail::completes([&] { hook_(category); });
     return false;
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <roomwire/base/detail/completes.hpp>
 #include <roomwire/base/turn_queue.hpp>
 #include <roomwire/server/access.hpp>
 #include <roomwire/server/connection.hpp>
@@ -73,8 +74,9 @@ class gate {
       return verdict::deny(denial::rate_limited);
     }
     verdict answer = verdict::allow();
-    return completes([&] { answer = authorise_(request); }) ? answer
-                                                            : verdict::deny(denial::internal_error);
+    return detail::completes([&] { answer = authorise_(request); })
+               ? answer
+               : verdict::deny(denial::internal_error);
   }
 
   void finish(const answer_handler& done, const verdict& answer) {

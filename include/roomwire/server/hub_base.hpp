@@ -1,5 +1,6 @@
 #pragma once
 
+#include <roomwire/base/detail/completes.hpp>
 #include <roomwire/server/broadcast.hpp>
 #include <roomwire/server/detail/inbound.hpp>
 #include <roomwire/server/detail/membership.hpp>

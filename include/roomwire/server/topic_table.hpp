@@ -1,8 +1,8 @@
 #pragma once
 
+#include <roomwire/base/detail/string_map.hpp>
 #include <roomwire/base/seed.hpp>
 #include <roomwire/base/slot_map.hpp>
-#include <roomwire/base/string_map.hpp>
 #include <roomwire/server/listener.hpp>
 #include <roomwire/server/options.hpp>
 #include <roomwire/server/stats.hpp>

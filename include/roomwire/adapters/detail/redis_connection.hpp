@@ -1,5 +1,6 @@
 #pragma once
 
+#include <roomwire/adapters/redis_error.hpp>
 #include <roomwire/adapters/redis_options.hpp>
 
 #include <hiredis/hiredis.h>
@@ -10,19 +11,10 @@
 #include <cstddef>
 #include <memory>
 #include <new>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
-namespace roomwire {
-
-/// Why Redis cannot be used. It names the host, and never the password.
-class redis_error : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-namespace detail {
+namespace roomwire::detail {
 
 /// One non-blocking connection, signed in and pinged. Any fault, an error reply too, throws
 /// `redis_error`, after which it can only be destroyed.
@@ -120,5 +112,4 @@ class redis_connection {
   bool is_writing_ = false;
 };
 
-}  // namespace detail
-}  // namespace roomwire
+}  // namespace roomwire::detail

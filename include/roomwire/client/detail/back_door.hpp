@@ -1,5 +1,6 @@
 #pragma once
 
+#include <roomwire/base/detail/completes.hpp>
 #include <roomwire/client/client.hpp>
 
 #include <string_view>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <roomwire/base/string_map.hpp>
+#include <roomwire/base/detail/string_map.hpp>
 #include <roomwire/client/detail/codec_registry.hpp>
 #include <roomwire/client/detail/context.hpp>
 #include <roomwire/client/detail/dispatcher.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <roomwire/base/string_map.hpp>
+#include <roomwire/base/detail/string_map.hpp>
 #include <roomwire/client/detail/context.hpp>
 #include <roomwire/client/store_change.hpp>
 #include <roomwire/json/text.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <roomwire/base/big_endian.hpp>
+#include <roomwire/base/detail/big_endian.hpp>
 #include <roomwire/base/utf8.hpp>
 
 #include <array>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <roomwire/base/big_endian.hpp>
+#include <roomwire/base/detail/big_endian.hpp>
 #include <roomwire/base/varint.hpp>
 #include <roomwire/cursor/detail/record.hpp>
 #include <roomwire/cursor/detail/spot.hpp>

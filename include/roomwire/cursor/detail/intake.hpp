@@ -1,7 +1,7 @@
 #pragma once
 
+#include <roomwire/base/detail/completes.hpp>
 #include <roomwire/base/result.hpp>
-#include <roomwire/base/turn_queue.hpp>
 #include <roomwire/cursor/detail/record.hpp>
 #include <roomwire/cursor/format.hpp>
 #include <roomwire/cursor/options.hpp>
@@ -31,7 +31,7 @@ inline result<sample_view> read_sample(json::view data, const coordinates& found
   if (!chosen.position) {
     if (found.x && found.y) read.at = point{*found.x, *found.y};
   } else if (chosen.min_move > 0 || chosen.viewport) {
-    completes([&] { read.at = chosen.position(data); });
+    roomwire::detail::completes([&] { read.at = chosen.position(data); });
     if (read.at && !(is_finite(read.at->x) && is_finite(read.at->y))) return not_finite;
   }
   return read;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <roomwire/base/big_endian.hpp>
 #include <roomwire/base/byte_writer.hpp>
+#include <roomwire/base/detail/big_endian.hpp>
 #include <roomwire/base/detail/radix_sort.hpp>
 #include <roomwire/base/varint.hpp>
 #include <roomwire/cursor/detail/key_index.hpp>

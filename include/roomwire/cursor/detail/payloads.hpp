@@ -1,7 +1,7 @@
 #pragma once
 
-#include <roomwire/base/big_endian.hpp>
 #include <roomwire/base/byte_writer.hpp>
+#include <roomwire/base/detail/big_endian.hpp>
 #include <roomwire/cursor/detail/bits.hpp>
 #include <roomwire/cursor/detail/outgoing.hpp>
 #include <roomwire/cursor/detail/viewer.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <roomwire/base/string_map.hpp>
+#include <roomwire/base/detail/string_map.hpp>
 #include <roomwire/cursor/detail/context.hpp>
 #include <roomwire/cursor/detail/intake.hpp>
 #include <roomwire/cursor/detail/room.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <roomwire/base/detail/string_map.hpp>
 #include <roomwire/base/scheduler.hpp>
-#include <roomwire/base/string_map.hpp>
 #include <roomwire/cursor/detail/audience.hpp>
 #include <roomwire/cursor/detail/board.hpp>
 #include <roomwire/cursor/detail/context.hpp>

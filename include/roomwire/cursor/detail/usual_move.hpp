@@ -1,6 +1,6 @@
 #pragma once
 
-#include <roomwire/base/big_endian.hpp>
+#include <roomwire/base/detail/big_endian.hpp>
 #include <roomwire/cursor/point.hpp>
 #include <roomwire/json/detail/short_decimal.hpp>
 #include <roomwire/json/view.hpp>

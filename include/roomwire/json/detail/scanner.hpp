@@ -2,18 +2,14 @@
 
 #include <roomwire/base/result.hpp>
 #include <roomwire/base/utf8.hpp>
+#include <roomwire/json/limits.hpp>
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
-namespace roomwire::json {
-
-/// Arrays and objects nest at most this deep.
-inline constexpr std::size_t max_depth = 256;
-
-namespace detail {
+namespace roomwire::json::detail {
 
 using roomwire::detail::to_byte;
 
@@ -218,5 +214,4 @@ class scanner {
   error error_;
 };
 
-}  // namespace detail
-}  // namespace roomwire::json
+}  // namespace roomwire::json::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <roomwire/base/detail/completes.hpp>
 #include <roomwire/base/turn_queue.hpp>
 #include <roomwire/server/connection.hpp>
 #include <roomwire/wire/codec.hpp>

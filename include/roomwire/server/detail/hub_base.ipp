@@ -14,7 +14,7 @@ inline void hub_base::greet(connection_id id) {
   struct closer {
     ~closer() {
       if (hub == nullptr || !hub->is_open(id)) return;
-      completes([this] { hub->close(id, close_code::internal_error); });
+      detail::completes([this] { hub->close(id, close_code::internal_error); });
     }
     hub_base* hub;
     connection_id id;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <roomwire/base/string_map.hpp>
+#include <roomwire/base/detail/string_map.hpp>
 #include <roomwire/server/pressure_sample.hpp>
 
 #include <algorithm>
