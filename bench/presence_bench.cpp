@@ -97,7 +97,7 @@ struct state_collector {
   send_status send(const message& out) {
     const std::string_view body = out.body.view();
     const bool is_state = out.kind == message_kind::binary
-                              ? body.front() == static_cast<char>(presence::op::state)
+                              ? body.front() == static_cast<char>(presence::event_kind::state)
                               : body.starts_with(R"({"topic":"__presence:r","event":"state")");
     if (is_state && !different.contains(body)) different.emplace(body);
     return send_status::written;

@@ -121,10 +121,11 @@ class stream {
 
  private:
   static bool is_beyond_model(std::uint8_t schema, std::string_view payload, errc cause) {
-    const cursor::op kind{static_cast<std::uint8_t>(payload[0])};
-    const bool has_bits = schema == 4 && kind <= cursor::op::bulk;
+    const cursor::event_kind kind{static_cast<std::uint8_t>(payload[0])};
+    const bool has_bits = schema == 4 && kind <= cursor::event_kind::bulk;
     return has_bits || cause == errc::limit_reached || cause == errc::invalid_json ||
-           cause == errc::too_deep || (kind >= cursor::op::join && cause == errc::truncated);
+           cause == errc::too_deep ||
+           (kind >= cursor::event_kind::join && cause == errc::truncated);
   }
 
   void compare_with_model(const cursor::event& message, std::uint8_t schema) const {

@@ -120,7 +120,7 @@ class crowd {
     roomwire::cursor::decoder decoder;
     std::string catalog;
     roomwire::byte_writer out{catalog};
-    out.u8(static_cast<std::uint8_t>(roomwire::cursor::op::catalog)).varint(shape.movers);
+    out.u8(static_cast<std::uint8_t>(roomwire::cursor::event_kind::catalog)).varint(shape.movers);
     for (std::size_t i = 0; i < shape.movers; ++i) {
       out.u8(0).varint(i).str(std::to_string(i)).str("null");
     }

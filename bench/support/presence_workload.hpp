@@ -53,7 +53,7 @@ class rosters {
   [[nodiscard]] std::size_t count() const { return texts_.size(); }
   [[nodiscard]] roomwire::json::view json(std::size_t i) const { return texts_[i]; }
   [[nodiscard]] roomwire::presence::event state(std::size_t i) const {
-    return {roomwire::presence::op::state, members_[i]};
+    return {roomwire::presence::event_kind::state, members_[i]};
   }
 
   // The whole message, in either form.

@@ -19,24 +19,24 @@ class plain_cursor_reader {
   explicit plain_cursor_reader(const roomwire::cursor::decoder_limits& limits) : limits_{limits} {}
 
   roomwire::result<void> read(std::uint8_t schema, std::string_view payload) {
-    using roomwire::cursor::op;
+    using roomwire::cursor::event_kind;
     keys.clear();
     positions.clear();
     roomwire::byte_reader in{payload};
     ROOMWIRE_TRY(first, in.u8());
-    const op kind{first};
-    if (kind < op::update || kind > op::catalog) return refused;
-    if (kind <= op::bulk && schema >= 3) {
+    const event_kind kind{first};
+    if (kind < event_kind::update || kind > event_kind::catalog) return refused;
+    if (kind <= event_kind::bulk && schema >= 3) {
       ROOMWIRE_TRY(elapsed, in.varint());
       clock += elapsed;
       if (clock > roomwire::max_wire_integer) return refused;
     }
-    ROOMWIRE_TRY(count, kind == op::bulk || kind == op::catalog ? in.varint() : 1);
+    ROOMWIRE_TRY(count, kind == event_kind::bulk || kind == event_kind::catalog ? in.varint() : 1);
     while (keys.size() < count) {
       ROOMWIRE_TRY(key, schema == 1 ? in.str() : read_reference(in));
       keys.emplace_back(key);
-      if (kind >= op::join) ROOMWIRE_CHECK(in.str());
-      if (kind <= op::bulk && schema < 4) ROOMWIRE_CHECK(read_position(in));
+      if (kind >= event_kind::join) ROOMWIRE_CHECK(in.str());
+      if (kind <= event_kind::bulk && schema < 4) ROOMWIRE_CHECK(read_position(in));
     }
     return {};
   }

@@ -51,7 +51,8 @@ TEST_CASE("the manual's envelope") {
 TEST_CASE("the manual's presence codec") {
   const std::vector<presence::entry> joins{{"ann", json::literal(R"({"name":"Ann"})")}};
   std::string payload;
-  const bool is_binary = presence::encode(payload, {.kind = presence::op::diff, .members = joins});
+  const bool is_binary =
+      presence::encode(payload, {.kind = presence::event_kind::diff, .members = joins});
 
   presence::decoder decoder;
   const presence::event diff = decoder.decode(presence::schema, payload).value();

@@ -23,7 +23,7 @@ std::string json_of(const presence::event& message) {
 TEST_CASE("a presence diff is its joins and then its leaves") {
   const std::vector<presence::entry> joins{{"a", json::literal(R"({"n":1})")}};
   const std::vector<presence::entry> leaves{{"b", json::literal("2")}};
-  const presence::event diff{presence::op::diff, joins, leaves};
+  const presence::event diff{presence::event_kind::diff, joins, leaves};
   std::string out = "head";
   REQUIRE(presence::encode(out, diff));
   CHECK(out == "head" + from_hex("02 01 0161 077b226e223a317d 01 0162 0132"));
@@ -46,7 +46,7 @@ TEST_CASE("a presence diff is its joins and then its leaves") {
 TEST_CASE("presence keys are listed as JavaScript lists them") {
   const std::vector<presence::entry> roster{{"b"},          {"10"},         {"2"}, {"01"},
                                             {"4294967295"}, {"4294967294"}, {"0"}};
-  const presence::event state{presence::op::state, roster};
+  const presence::event state{presence::event_kind::state, roster};
   CHECK(json_of(state) == R"({"0":null,"2":null,"10":null,"4294967294":null,"b":null,)"
                           R"("01":null,"4294967295":null})");
   std::string payload;
@@ -66,7 +66,7 @@ TEST_CASE("a large roster of descending numbers comes out ascending") {
   std::vector<presence::entry> roster;
   for (const std::string& key : keys) roster.push_back({key});
   std::string payload;
-  REQUIRE(presence::encode(payload, {presence::op::heartbeat, roster}));
+  REQUIRE(presence::encode(payload, {presence::event_kind::heartbeat, roster}));
 
   presence::decoder decoder;
   std::vector<std::string> read;
@@ -121,7 +121,7 @@ TEST_CASE("presence JSON of another shape is refused") {
 TEST_CASE("a presence key that is not UTF-8 is declined") {
   const std::vector<presence::entry> roster{{"\xff"}};
   std::string out;
-  CHECK_FALSE(presence::encode(out, {.kind = presence::op::diff, .leaves = roster}));
+  CHECK_FALSE(presence::encode(out, {.kind = presence::event_kind::diff, .leaves = roster}));
   CHECK(to_hex(out).empty());
 }
 

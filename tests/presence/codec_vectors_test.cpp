@@ -61,7 +61,7 @@ TEST_CASE("the shared presence vectors hold both ways") {
     check_event(read, vector["decoded"]["event"],
                 vector.find("oddity") ? vector["data"] : vector["decoded"]["data"]);
     std::vector<pairs> rosters{pairs_of(read->members)};
-    if (read->kind == presence::op::diff) rosters.push_back(pairs_of(read->leaves));
+    if (read->kind == presence::event_kind::diff) rosters.push_back(pairs_of(read->leaves));
     CHECK(rosters == rosters_of(vector));
   }
 }

@@ -103,7 +103,7 @@ class tab : public support::peer {
   std::string apply(const roomwire::presence::event& event) {
     screen_.apply(event);
     std::string line{event_name(event.kind)};
-    const char* const mark = event.kind == roomwire::presence::op::diff ? " +" : " ";
+    const char* const mark = event.kind == roomwire::presence::event_kind::diff ? " +" : " ";
     for (const auto& [key, value] : event.members) line.append(mark).append(key);
     for (const auto& [key, value] : event.leaves) line.append(" -").append(key);
     for (const auto& [key, value] : event.updates) line.append(" ~").append(key) += value.str();

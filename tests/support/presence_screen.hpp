@@ -16,7 +16,7 @@ using people = std::map<std::string, std::map<std::string, std::string>>;
 class presence_screen {
  public:
   void apply(const roomwire::presence::event& event) {
-    if (event.kind == roomwire::presence::op::state) shown_.clear();
+    if (event.kind == roomwire::presence::event_kind::state) shown_.clear();
     for (const auto& [key, value] : event.leaves) shown_.erase(std::string{key});
     for (const auto& [key, value] : event.members) set(key, value);
     for (const auto& [key, fields] : event.updates) {

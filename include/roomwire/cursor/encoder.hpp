@@ -41,26 +41,26 @@ class encoder {
   [[nodiscard]] schema form() const noexcept { return form_; }
 
   [[nodiscard]] bool update(std::string& out, keyed_position entry, std::int64_t now_ms = 0) {
-    return write_positions<keyed_position>(out, op::update, {&entry, 1}, now_ms);
+    return write_positions<keyed_position>(out, event_kind::update, {&entry, 1}, now_ms);
   }
 
   [[nodiscard]] bool bulk(std::string& out, std::span<const keyed_position> entries,
                           std::int64_t now_ms = 0) {
-    return write_positions(out, op::bulk, entries, now_ms);
+    return write_positions(out, event_kind::bulk, entries, now_ms);
   }
 
   [[nodiscard]] bool join(std::string& out, keyed_value user) {
-    return write_users(out, op::join, {&user, 1});
+    return write_users(out, event_kind::join, {&user, 1});
   }
 
   [[nodiscard]] bool catalog(std::string& out, std::span<const keyed_value> users) {
-    return write_users(out, op::catalog, users);
+    return write_users(out, event_kind::catalog, users);
   }
 
   [[nodiscard]] bool remove(std::string& out, std::string_view key) {
     if (!accepts(key)) return false;
     keys_.start_message();
-    const std::uint32_t slot = write_key(write_head(out, op::remove, 1, clock_), key);
+    const std::uint32_t slot = write_key(write_head(out, event_kind::remove, 1, clock_), key);
     if (slot == detail::no_slot) return true;
     keys_.tracks(slot) = {};
     keys_.tidy(slot);
@@ -102,12 +102,12 @@ class encoder {
   void release(interned_key key) { keys_.unpin(key); }
 
   [[nodiscard]] bool update(std::string& out, interned_position entry, std::int64_t now_ms = 0) {
-    return write_interned(out, op::update, {&entry, 1}, now_ms);
+    return write_interned(out, event_kind::update, {&entry, 1}, now_ms);
   }
 
   [[nodiscard]] bool bulk(std::string& out, std::span<const interned_position> entries,
                           std::int64_t now_ms = 0) {
-    return write_interned(out, op::bulk, entries, now_ms);
+    return write_interned(out, event_kind::bulk, entries, now_ms);
   }
 
  private:
@@ -127,11 +127,12 @@ class encoder {
     return now > clock_ ? now : clock_;
   }
 
-  byte_writer write_head(std::string& out, op kind, std::size_t count, std::uint64_t stamp) const {
+  byte_writer write_head(std::string& out, event_kind kind, std::size_t count,
+                         std::uint64_t stamp) const {
     byte_writer payload{out};
     payload.u8(static_cast<std::uint8_t>(kind));
-    if (form_ >= schema::stamped && kind <= op::bulk) payload.varint(stamp - clock_);
-    if (kind == op::bulk || kind == op::catalog) payload.varint(count);
+    if (form_ >= schema::stamped && kind <= event_kind::bulk) payload.varint(stamp - clock_);
+    if (kind == event_kind::bulk || kind == event_kind::catalog) payload.varint(count);
     return payload;
   }
 
@@ -147,7 +148,7 @@ class encoder {
     return slot;
   }
 
-  bool write_users(std::string& out, op kind, std::span<const keyed_value> users) {
+  bool write_users(std::string& out, event_kind kind, std::span<const keyed_value> users) {
     for (const keyed_value& user : users) {
       if (!accepts(user.key)) return false;
     }
@@ -160,7 +161,7 @@ class encoder {
     return true;
   }
 
-  bool write_interned(std::string& out, op kind, std::span<const interned_position> entries,
+  bool write_interned(std::string& out, event_kind kind, std::span<const interned_position> entries,
                       std::int64_t now_ms) {
     if (form_ == schema::dictionary || form_ == schema::stamped) {
       const std::size_t start = out.size();
@@ -175,7 +176,7 @@ class encoder {
   }
 
   template <class Entry>
-  bool write_positions(std::string& out, op kind, std::span<const Entry> entries,
+  bool write_positions(std::string& out, event_kind kind, std::span<const Entry> entries,
                        std::int64_t now_ms) {
     for (const auto& [key, at] : entries) {
       if (!accepts(key) || !detail::both_finite(detail::to_word(at))) return false;

@@ -10,17 +10,6 @@
 
 namespace roomwire::cursor {
 
-/// Every event of a cursor channel. The first five have the values of their `op`; `time` and `you`
-/// have no binary form.
-enum class event_kind : std::uint8_t { update = 1, bulk, remove, join, catalog, time, you };
-
-/// The event's name in a JSON envelope.
-constexpr std::string_view event_name(event_kind kind) noexcept {
-  if (kind == event_kind::time) return "time";
-  if (kind == event_kind::you) return "you";
-  return event_name(static_cast<op>(kind));
-}
-
 /// Where one cursor is. It owns nothing.
 struct keyed_position {
   std::string_view key{};

@@ -28,13 +28,14 @@ enum class schema : std::uint8_t {
 inline constexpr std::array<std::string_view, 4> capabilities{
     "cursor.protocol:2", "cursor.protocol:3", "cursor.protocol:4", "cursor.protocol:5"};
 
-/// The events that have a binary form, by their first byte.
-enum class op : std::uint8_t { update = 1, bulk, remove, join, catalog };
+/// Every event of a cursor channel. The first five have a binary form, which starts with this byte.
+enum class event_kind : std::uint8_t { update = 1, bulk, remove, join, catalog, time, you };
 
-/// The event's name in a JSON envelope.
-constexpr std::string_view event_name(op event) noexcept {
-  constexpr std::array<std::string_view, 5> names{"update", "bulk", "remove", "join", "catalog"};
-  return names[static_cast<std::size_t>(event) - 1];
+/// The event's name in a JSON envelope. `kind` is one of the enumerators.
+constexpr std::string_view event_name(event_kind kind) noexcept {
+  constexpr std::array<std::string_view, 7> names{"update",  "bulk", "remove", "join",
+                                                  "catalog", "time", "you"};
+  return names[static_cast<std::size_t>(kind) - 1];
 }
 
 /// Dictionary ids are below this.

@@ -25,12 +25,12 @@ class decoder {
     if (frame_schema != schema) return error{errc::unknown_schema, "unknown presence schema", 0};
     byte_reader in{payload};
     ROOMWIRE_TRY(first, in.u8());
-    const op kind{first};
-    if (kind < op::state || kind > op::heartbeat) {
+    const event_kind kind{first};
+    if (kind < event_kind::state || kind > event_kind::heartbeat) {
       return error{errc::unknown_op, "unknown presence op", 0};
     }
     ROOMWIRE_CHECK(read_roster(in, members_));
-    if (kind != op::diff) return event{kind, members_};
+    if (kind != event_kind::diff) return event{kind, members_};
     ROOMWIRE_CHECK(read_roster(in, leaves_));
     return event{kind, members_, leaves_};
   }
@@ -39,10 +39,11 @@ class decoder {
   /// `null`. Fails with `unknown_op` for another name, and with `wrong_shape` for other data.
   result<event> decode(std::string_view name, json::view data) {
     keys_.start(data);
-    if (name == event_name(op::diff)) return read_diff(data);
-    const op kind = name == event_name(op::state) ? op::state : op::heartbeat;
+    if (name == event_name(event_kind::diff)) return read_diff(data);
+    const event_kind kind =
+        name == event_name(event_kind::state) ? event_kind::state : event_kind::heartbeat;
     if (name != event_name(kind)) return error{errc::unknown_op, "unknown presence event"};
-    if (kind == op::heartbeat && data.is_array()) return read_keys(data);
+    if (kind == event_kind::heartbeat && data.is_array()) return read_keys(data);
     if (!data.is_object()) return misshapen("a roster is not an object", data, data);
     return event{kind, read_object(data, members_)};
   }
@@ -81,7 +82,7 @@ class decoder {
     }
     // As in the reference implementation, an `updates` that holds no entries counts as none.
     if (!updates.elements().empty()) return misshapen("updates is not an object", updates, data);
-    return event{op::diff, read_object(joins, members_), read_object(leaves, leaves_),
+    return event{event_kind::diff, read_object(joins, members_), read_object(leaves, leaves_),
                  read_object(updates, updates_)};
   }
 
@@ -96,7 +97,7 @@ class decoder {
     for (const json::view element : array.elements()) {
       if (const auto key = keys_.read(element)) members_.push_back({*key});
     }
-    return {.kind = op::heartbeat, .members = members_, .keys_only = true};
+    return {.kind = event_kind::heartbeat, .members = members_, .keys_only = true};
   }
 
   std::vector<entry> members_;

@@ -65,7 +65,7 @@ inline void write_keys(std::string& out, std::span<const entry> roster) {
   byte_writer payload{out};
   payload.u8(static_cast<std::uint8_t>(message.kind));
   detail::write_roster(payload, message.members);
-  if (message.kind == op::diff) detail::write_roster(payload, message.leaves);
+  if (message.kind == event_kind::diff) detail::write_roster(payload, message.leaves);
   return true;
 }
 
@@ -80,7 +80,7 @@ inline void write_keys(std::string& out, std::span<const entry> roster) {
 /// A `diff` always has `joins` and `leaves`, and has `updates` only when there are some.
 inline void write_json(std::string& out, const event& message) {
   if (message.keys_only) return detail::write_keys(out, message.members);
-  if (message.kind != op::diff) return detail::write_object(out, message.members);
+  if (message.kind != event_kind::diff) return detail::write_object(out, message.members);
   detail::write_object(out += R"({"joins":)", message.members);
   detail::write_object(out += R"(,"leaves":)", message.leaves);
   if (!message.updates.empty()) detail::write_object(out += R"(,"updates":)", message.updates);

@@ -21,10 +21,10 @@ inline constexpr std::string_view capability = "presence.protocol:1";
 inline constexpr std::uint8_t schema = 1;
 
 /// The events, by the first byte of their binary form.
-enum class op : std::uint8_t { state = 1, diff, heartbeat };
+enum class event_kind : std::uint8_t { state = 1, diff, heartbeat };
 
-/// The event's name in a JSON envelope.
-constexpr std::string_view event_name(op kind) noexcept {
+/// The event's name in a JSON envelope. `kind` is one of the enumerators.
+constexpr std::string_view event_name(event_kind kind) noexcept {
   constexpr std::array<std::string_view, 3> names{"state", "diff", "heartbeat"};
   return names[static_cast<std::size_t>(kind) - 1];
 }
@@ -38,9 +38,9 @@ struct entry {
 /// One message, the same whether it travels as JSON or as binary. It owns nothing. Where a list
 /// holds a key twice, the last counts.
 ///
-///     presence::event{.kind = presence::op::diff, .members = joins, .leaves = leaves}
+///     presence::event{.kind = presence::event_kind::diff, .members = joins, .leaves = leaves}
 struct event {
-  op kind = op::state;
+  event_kind kind = event_kind::state;
   /// The roster of a `state` or `heartbeat`; the joins of a `diff`.
   std::span<const entry> members{};
   /// In a `diff`: who has left, with their last values.

@@ -91,7 +91,7 @@ class store final : detail::store_base {
 
   void apply(const event& message) override {
     now_ = parts().shared.clock.now();
-    if (message.kind == op::state) start_roster(message.members);
+    if (message.kind == event_kind::state) start_roster(message.members);
     for (const entry& each : message.leaves) {
       if (slot* const held = entries_.find(each.key)) entries_.erase(*held);
     }

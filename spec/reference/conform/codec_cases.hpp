@@ -41,7 +41,7 @@ class cursor_case {
   void prefill(std::uint64_t count) {
     std::string payload;
     byte_writer out{payload};
-    out.u8(static_cast<std::uint8_t>(cursor::op::catalog)).varint(count);
+    out.u8(static_cast<std::uint8_t>(cursor::event_kind::catalog)).varint(count);
     std::string entries;
     for (std::uint64_t id = 0; id < count; ++id) {
       const std::string key = "k" + std::to_string(id);

@@ -173,8 +173,8 @@ class library_codecs {
   }
 
   static cursor::event_kind kind_named(std::string_view name) {
-    for (std::uint8_t op = 1; cursor::op{op} <= cursor::op::catalog; ++op) {
-      if (name == event_name(cursor::op{op})) return cursor::event_kind{op};
+    for (std::uint8_t op = 1; cursor::event_kind{op} <= cursor::event_kind::catalog; ++op) {
+      if (name == event_name(cursor::event_kind{op})) return cursor::event_kind{op};
     }
     misshapen("event", "update, bulk, remove, join or catalog");
   }

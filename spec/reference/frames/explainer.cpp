@@ -126,10 +126,11 @@ result<void> walk_roster(labeller& in, const std::string& what) {
 
 result<void> walk_presence(labeller& in) {
   ROOMWIRE_TRY(first, in.u8("op"));
-  const presence::op kind{first};
-  if (kind < presence::op::state || kind > presence::op::heartbeat) return error{errc::unknown_op};
+  const presence::event_kind kind{first};
+  if (kind < presence::event_kind::state || kind > presence::event_kind::heartbeat)
+    return error{errc::unknown_op};
   in.remark(std::string{event_name(kind)});
-  if (kind != presence::op::diff) return walk_roster(in, "member");
+  if (kind != presence::event_kind::diff) return walk_roster(in, "member");
   ROOMWIRE_CHECK(walk_roster(in, "join"));
   return walk_roster(in, "leave");
 }
@@ -142,17 +143,17 @@ class cursor_walk {
       : in_{in}, known_{known}, form_{form}, decoded_{decoded} {}
 
   result<void> walk() {
-    using cursor::op;
+    using cursor::event_kind;
     ROOMWIRE_TRY(first, in_.u8("op"));
-    const op kind{first};
-    if (kind < op::update || kind > op::catalog) return error{errc::unknown_op};
+    const event_kind kind{first};
+    if (kind < event_kind::update || kind > event_kind::catalog) return error{errc::unknown_op};
     in_.remark(std::string{event_name(kind)});
-    const bool moves = kind <= op::bulk;
+    const bool moves = kind <= event_kind::bulk;
     if (moves && form_ >= cursor::schema::stamped) {
       ROOMWIRE_CHECK(in_.varint("stamp"));
       if (decoded_ != nullptr) in_.remark("t = " + std::to_string(decoded_->time_ms.value_or(0)));
     }
-    is_list_ = kind == op::bulk || kind == op::catalog;
+    is_list_ = kind == event_kind::bulk || kind == event_kind::catalog;
     ROOMWIRE_TRY(count, is_list_ ? in_.varint("count") : 1);
 
     const bool packed = moves && form_ == cursor::schema::packed;
@@ -164,7 +165,7 @@ class cursor_walk {
       } else if (moves) {
         ROOMWIRE_CHECK(in_.f32(label(i, "x")));
         ROOMWIRE_CHECK(in_.f32(label(i, "y")));
-      } else if (kind == op::remove) {
+      } else if (kind == event_kind::remove) {
         removed_ = std::move(key);
       } else {
         ROOMWIRE_CHECK(in_.str(label(i, "user"), true));

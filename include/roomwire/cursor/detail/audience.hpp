@@ -49,7 +49,7 @@ class audience {
   }
 
   void announce_join(const record& cursor) {
-    outgoing join{room_, op::join, value_kind::user, {&cursor.place, 1}};
+    outgoing join{room_, event_kind::join, value_kind::user, {&cursor.place, 1}};
     broadcast(join, splitter_of(value_kind::user).size_of(cursor), [&](viewer& each) {
       if (offer(each, join)) each.note_joins_through(cursor.joined);
     });
@@ -57,8 +57,10 @@ class audience {
 
   /// Everyone who knew the cursor is told, culled or not. It has left the board already.
   void announce_remove(const record& cursor) {
-    outgoing remove{
-        .room = room_, .event = op::remove, .slots = {&cursor.place, 1}, .removed_key = cursor.key};
+    outgoing remove{.room = room_,
+                    .event = event_kind::remove,
+                    .slots = {&cursor.place, 1},
+                    .removed_key = cursor.key};
     broadcast(remove, cursor.key.size(), [&](viewer& each) {
       each.positions.forget(cursor.place);
       if (cursor.place < each.shortcuts.size()) each.shortcuts[cursor.place] = {};

@@ -69,7 +69,7 @@ class catch_up {
   bool send_removes() {
     std::vector<std::string>& keys = to_->owed_removes;
     for (; !keys.empty(); keys.pop_back()) {
-      if (!send(outgoing{.room = room_, .event = op::remove, .removed_key = keys.back()})) {
+      if (!send(outgoing{.room = room_, .event = event_kind::remove, .removed_key = keys.back()})) {
         return false;
       }
     }
@@ -84,7 +84,7 @@ class catch_up {
     users.clear();
     for (const auto& [joined, place] : room_->by_joining()) users.push_back(place);
     users.resize(splitter_of(value_kind::user).fitting(users));
-    if (!send(outgoing{room_, op::catalog, value_kind::user, users})) return false;
+    if (!send(outgoing{room_, event_kind::catalog, value_kind::user, users})) return false;
     to_->note_joins_through(users.empty() ? 0 : room_->at(users.back())->joined);
     to_->owes_catalog = false;
     return true;
@@ -93,7 +93,8 @@ class catch_up {
   bool send_joins() {
     const auto& all = room_->by_joining();
     for (auto next = all.upper_bound(to_->joins_seen); next != all.end(); ++next) {
-      if (!send(outgoing{room_, op::join, value_kind::user, {&next->second, 1}})) return false;
+      if (!send(outgoing{room_, event_kind::join, value_kind::user, {&next->second, 1}}))
+        return false;
       to_->note_joins_through(next->first);
     }
     return true;
@@ -106,12 +107,13 @@ class catch_up {
       return values == value_kind::latest ? room_->at(place) == nullptr
                                           : room_->traces()[place].version == 0;
     });
-    if (owed.empty() && to_->owes_bulk && !send(outgoing{room_, op::bulk, values})) return false;
+    if (owed.empty() && to_->owes_bulk && !send(outgoing{room_, event_kind::bulk, values}))
+      return false;
 
     const bool is_binary = !owed.empty() && shared_->courier.is_binary(*to_);
     owed.remove_first(
         splitter_of(values).for_each_part(owed.slots(), is_binary, [&](outgoing& part) {
-          if (to_->is_in_snapshot) part.event = op::bulk;
+          if (to_->is_in_snapshot) part.event = event_kind::bulk;
           if (!send(part)) return false;
           to_->owes_bulk = false;
           to_->positions.park(*room_, part.slots);

@@ -48,7 +48,7 @@ class courier {
     const bool binary = !event.is_rich && is_binary(to);
     if (!(binary ? send_binary(to, event) : send_json(to, event))) return false;
     if (event.values == value_kind::user) {
-      if (event.event == op::catalog) to.lacks_ids = false;
+      if (event.event == event_kind::catalog) to.lacks_ids = false;
       if (!event.slots.empty() && !(binary && to.wire->uses_room_ids())) to.lacks_ids = true;
     }
     return true;
@@ -63,7 +63,7 @@ class courier {
   bool send_warm(viewer& to, warm_writer entries) {
     const bool is_list = entries.count() > 1;
     const message_body body = hub_->delivery.body(entries.finish(is_list));
-    return send_frame(to, is_list ? op::bulk : op::update, 0, body);
+    return send_frame(to, is_list ? event_kind::bulk : event_kind::update, 0, body);
   }
 
   /// The body that schemas 2 and 3 share under the room's ids.
@@ -76,7 +76,7 @@ class courier {
       }
       out.clear();
       byte_writer writer{out};
-      if (event.event != op::remove) {
+      if (event.event != event_kind::remove) {
         write_entries(out, event, room_ids{.binds = !event.has_positions()});
       } else if (event.slots.empty() || event.slots[0] >= max_ids) {
         write_inline_key(writer, event.removed_key);
@@ -117,7 +117,7 @@ class courier {
     if (sent && !has_own_ids && (wire.form == schema::dictionary || wire.form == schema::stamped)) {
       to.is_warmed_up = true;
     }
-    if (sent && event.event == op::remove) wire.book.remove(event.removed_key);
+    if (sent && event.event == event_kind::remove) wire.book.remove(event.removed_key);
     return sent;
   }
 
@@ -125,7 +125,7 @@ class courier {
     if (wire.form == schema::full_keys) {
       return shared(event, outgoing::with_full_keys, [&](std::string& out) {
         out.clear();
-        if (event.event == op::remove) {
+        if (event.event == event_kind::remove) {
           byte_writer{out}.str(event.removed_key);
         } else {
           write_entries(out, event, full_keys{});
@@ -162,7 +162,7 @@ class courier {
   void encode_own(viewer& to, const outgoing& event) {
     const bool is_packed = to.wire->form == schema::packed && event.has_positions();
     own_.clear();
-    if (event.event == op::remove) {
+    if (event.event == event_kind::remove) {
       byte_writer out{own_};
       write_inline_key(out, event.removed_key);
     } else if (to.wire->has_own_ids) {
@@ -177,7 +177,7 @@ class courier {
     if (is_packed) write_bit_block(own_, event, to, log_);
   }
 
-  bool send_frame(viewer& to, op event, std::uint64_t seq, const message_body& body) {
+  bool send_frame(viewer& to, event_kind event, std::uint64_t seq, const message_body& body) {
     link& wire = *to.wire;
     head_fields wanted{seq, 0, *wire.form, event};
     if (wanted.is_stamped()) wanted.elapsed = elapsed_since(wire.stamp);

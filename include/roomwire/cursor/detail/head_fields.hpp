@@ -16,10 +16,10 @@ struct head_fields {
   /// Milliseconds since the connection's last stamp.
   std::uint64_t elapsed = 0;
   schema form{};
-  op event{};
+  event_kind event{};
 
   [[nodiscard]] bool is_stamped() const noexcept {
-    return form >= schema::stamped && event <= op::bulk;
+    return form >= schema::stamped && event <= event_kind::bulk;
   }
 
   [[nodiscard]] shared_head write() const noexcept {

@@ -22,7 +22,7 @@ struct outgoing {
   enum shared_form : std::uint8_t { as_json, with_full_keys, with_room_ids };
 
   const board* room = nullptr;
-  op event = op::bulk;
+  event_kind event = event_kind::bulk;
   value_kind values = value_kind::shown;
   std::span<const slot> slots{};
   /// Whether the data has no binary form.
@@ -32,9 +32,11 @@ struct outgoing {
   std::uint64_t seq = 0;
   std::array<std::optional<message_body>, 3> bodies{};
 
-  [[nodiscard]] bool is_list() const noexcept { return event == op::bulk || event == op::catalog; }
+  [[nodiscard]] bool is_list() const noexcept {
+    return event == event_kind::bulk || event == event_kind::catalog;
+  }
   [[nodiscard]] bool has_positions() const noexcept {
-    return event == op::update || event == op::bulk;
+    return event == event_kind::update || event == event_kind::bulk;
   }
 };
 
@@ -81,7 +83,8 @@ class splitter {
       const bool is_rich = done >= plain_count;
       const auto rest = slots.subspan(done, (is_rich ? slots.size() : plain_count) - done);
       const auto part = rest.first(fitting(rest));
-      outgoing out{room_, part.size() == 1 ? op::update : op::bulk, values_, part, is_rich};
+      outgoing out{room_, part.size() == 1 ? event_kind::update : event_kind::bulk, values_, part,
+                   is_rich};
       if (!send(out)) break;
       done += part.size();
     }

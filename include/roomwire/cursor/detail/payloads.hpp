@@ -16,7 +16,7 @@
 namespace roomwire::cursor::detail {
 
 inline void write_json_data(std::string& out, const outgoing& event) {
-  if (event.event == op::remove) {
+  if (event.event == event_kind::remove) {
     json::write(out.append(R"({"key":)"), event.removed_key);
     out += '}';
     return;

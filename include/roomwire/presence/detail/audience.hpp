@@ -101,7 +101,7 @@ class audience {
 
   [[nodiscard]] topic& channel() const noexcept { return viewers_.front()->channel->topic(); }
 
-  outgoing& start(op kind) {
+  outgoing& start(event_kind kind) {
     shared_->scratch.start(kind, channel(), shared_->chosen->max_frame_bytes);
     return shared_->scratch;
   }
@@ -120,7 +120,7 @@ class audience {
   void send_heartbeat() {
     members_->note_reading();
     for (std::uint64_t first = roster_start; first != roster_end;) {
-      outgoing& out = start(op::heartbeat);
+      outgoing& out = start(event_kind::heartbeat);
       const std::uint64_t next = fill(out, *members_, first);
       ++shared_->stats.heartbeats;
       // One whose queue fills part of the way gets the rest as joins, which do the same.
@@ -133,12 +133,12 @@ class audience {
   }
 
   void send_diffs(std::span<const change> changes) {
-    outgoing& out = start(op::diff);
+    outgoing& out = start(event_kind::diff);
     const auto send = [&] {
       if (out.empty()) return;
       ++shared_->stats.diffs;
       broadcast(out, [this](viewer& who) { lose_step(who); });
-      start(op::diff);
+      start(event_kind::diff);
     };
     const auto add = [&](outgoing::list to, const entry& item) {
       while (!out.add(to, item)) send();

@@ -104,7 +104,8 @@ class catch_up {
   }
 
   outgoing& start_diff(const viewer& who) {
-    shared_->scratch.start(op::diff, who.channel->topic(), shared_->chosen->max_frame_bytes);
+    shared_->scratch.start(event_kind::diff, who.channel->topic(),
+                           shared_->chosen->max_frame_bytes);
     return shared_->scratch;
   }
 

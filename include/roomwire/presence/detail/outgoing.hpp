@@ -26,7 +26,7 @@ class outgoing {
   outgoing& operator=(const outgoing&) = delete;
   ~outgoing() = default;
 
-  void start(op kind, const topic& channel, std::size_t max_bytes) {
+  void start(event_kind kind, const topic& channel, std::size_t max_bytes) {
     // The envelope of a diff that has every list and the longest seq.
     constexpr std::size_t overhead = 96;
     kind_ = kind;
@@ -93,7 +93,7 @@ class outgoing {
     text_body_.emplace(out.body(text_ += '}'));
   }
 
-  op kind_ = op::state;
+  event_kind kind_ = event_kind::state;
   std::size_t size_ = 0;
   std::size_t max_bytes_ = 0;
   std::uint64_t seq_ = 0;

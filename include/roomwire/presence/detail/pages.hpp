@@ -53,7 +53,7 @@ class pages {
     // A walk that began on an older roster has page breaks of its own, which nobody else can use.
     kept_page* const kept = first == next_to_keep_ ? &kept_[first] : nullptr;
     outgoing& frame = kept == nullptr ? shared.scratch : kept->frame;
-    frame.start(first == roster_start ? op::state : op::diff, channel,
+    frame.start(first == roster_start ? event_kind::state : event_kind::diff, channel,
                 shared.chosen->max_frame_bytes);
     const std::uint64_t next = fill(frame, members, first);
     if (kept != nullptr) kept->next = next_to_keep_ = next;
