@@ -3,6 +3,7 @@
 #include <roomwire/adapters/detail/beast_alarm.hpp>
 #include <roomwire/adapters/detail/beast_dial.hpp>
 #include <roomwire/adapters/detail/beast_pump.hpp>
+#include <roomwire/adapters/detail/timeouts.hpp>
 #include <roomwire/client/client.hpp>
 #include <roomwire/client/detail/back_door.hpp>
 
@@ -39,16 +40,10 @@ struct beast_client_options {
 
 /// Names the first option that is out of range.
 inline result<void> validate(const beast_client_options& options) noexcept {
-  const auto refuse = [](const char* message) { return error{errc::invalid_option, message}; };
-  const auto is_limit = [](duration span) { return is_valid_delay(span) && span > span.zero(); };
-  if (!is_limit(options.connect_timeout)) {
-    return refuse("connect_timeout must be above 0 and at most a year");
+  if (options.connect_timeout <= duration::zero() || options.connect_timeout > max_delay) {
+    return error{errc::invalid_option, "connect_timeout must be above 0 and at most a year"};
   }
-  if (!is_valid_delay(options.idle_timeout)) return refuse("idle_timeout must be from 0 to a year");
-  if (!is_limit(options.close_timeout)) {
-    return refuse("close_timeout must be above 0 and at most a year");
-  }
-  return {};
+  return detail::validate_timeouts(options.idle_timeout, options.close_timeout);
 }
 
 /// Runs a client over Boost.Beast, 1.81 or later, and so reconnects by itself.

@@ -73,11 +73,7 @@ class client {
 
   /// Moves the clock to `now`, and does all that is due.
   void advance(time_point now) {
-    turn_queue& turns = core_->shared.turns;
-    if (turns.in_turn()) return turns.postpone(this, [this, now] { advance(now); });
-    turns.enter([&] {
-      clock().advance(now, [&](const auto& due) { turns.guarded([&] { turns.take_turn(due); }); });
-    });
+    detail::advance_in_turns(core_->shared.turns, this, clock(), now);
   }
 
   /// When to call `advance` next. Any call to the client or a store may change it.

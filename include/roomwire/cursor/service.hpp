@@ -9,6 +9,7 @@
 #include <roomwire/cursor/service_stats.hpp>
 #include <roomwire/server/hub.hpp>
 #include <roomwire/server/plugin.hpp>
+#include <roomwire/wire/detail/room_names.hpp>
 
 #include <optional>
 #include <string_view>
@@ -129,7 +130,7 @@ class service final : public plugin {
   /// and is not `key_prefix` followed by digits, as a connection's is.
   result<void> place(std::string_view topic, std::string_view key, json::view user,
                      json::view data) {
-    ROOMWIRE_CHECK(check_room_name(topic));
+    ROOMWIRE_CHECK(roomwire::detail::check_host_room(topic, parts().options.topics));
     ROOMWIRE_CHECK(check_placed_key(key));
     const auto work = [this](std::string_view name, std::string_view which, json::view who,
                              json::view value) -> result<void> {
@@ -151,11 +152,6 @@ class service final : public plugin {
   [[nodiscard]] const service_stats& stats() const noexcept { return shared_.stats; }
 
  private:
-  [[nodiscard]] result<void> check_room_name(std::string_view topic) const noexcept {
-    return check_topic(topic,
-                       {.max_length = parts().options.topics.max_length, .allow_non_ascii = true});
-  }
-
   [[nodiscard]] result<void> check_placed_key(std::string_view key) const noexcept {
     const std::string_view prefix = parts().key_prefix(shared_.options.key_prefix);
     if (key.size() > max_key_bytes) return error{errc::too_large, "cursor key is too long"};
@@ -170,7 +166,7 @@ class service final : public plugin {
   template <class Use>
   result<void> with_seat(connection_id id, std::string_view topic, Use use) {
     ROOMWIRE_TRY(client, parts().connections.require(id));
-    ROOMWIRE_CHECK(check_room_name(topic));
+    ROOMWIRE_CHECK(roomwire::detail::check_host_room(topic, parts().options.topics));
     ROOMWIRE_TRY(at, guests_.open(*client, topic));
     const result<void> outcome = use(*at);
     guests_.close_if_unused(*at);
@@ -180,13 +176,6 @@ class service final : public plugin {
   void remove_cursor(detail::seat& at) {
     detail::guest_list::remove_cursor(at);
     guests_.close_if_unused(at);
-  }
-
-  /// The topic whose cursor channel this is, if it is one.
-  static std::optional<std::string_view> topic_of(const subscription& member) noexcept {
-    const std::string_view channel = member.topic().name();
-    if (!channel.starts_with(channel_prefix)) return std::nullopt;
-    return channel.substr(channel_prefix.size());
   }
 
   [[nodiscard]] bool owns_frame(std::string_view type) const override {
@@ -207,13 +196,14 @@ class service final : public plugin {
 
   void on_subscribed(subscription& member, json::view /*recover*/) override {
     const auto watch = [this](detail::seat& at) { return guests_.watch(at); };
-    if (const auto topic = topic_of(member)) {
+    if (const auto topic = roomwire::detail::topic_of(member.topic().name(), channel_prefix)) {
       static_cast<void>(with_seat(member.client().id(), *topic, watch));
     }
   }
 
   void on_subscription_ended(subscription& member) override {
-    if (const auto topic = topic_of(member)) on_left(member.client(), *topic);
+    if (const auto topic = roomwire::detail::topic_of(member.topic().name(), channel_prefix))
+      on_left(member.client(), *topic);
   }
 
   void on_left(connection& client, std::string_view topic) override {

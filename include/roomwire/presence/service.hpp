@@ -10,6 +10,7 @@
 #include <roomwire/presence/service_stats.hpp>
 #include <roomwire/server/hub.hpp>
 #include <roomwire/server/plugin.hpp>
+#include <roomwire/wire/detail/room_names.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -149,7 +150,7 @@ class service final : public plugin {
                      const share& theirs) {
     const auto work = [this, node](std::string_view name, std::string_view who, const share& held) {
       return shared_.counted({}, name, [&]() -> result<void> {
-        ROOMWIRE_CHECK(requests_.check_host_topic(name));
+        ROOMWIRE_CHECK(roomwire::detail::check_host_room(name, parts().options.topics));
         ROOMWIRE_TRY(place, rooms_.open(name));
         return rooms_.edit(*place, who, [&](roster& all) { return all.apply(node, who, held); });
       }());
@@ -204,13 +205,6 @@ class service final : public plugin {
     guests_.for_each_seat(id, [this](detail::seat& at) { guests_.close(at); });
   }
 
-  /// The topic whose presence channel this is, if it is one.
-  static std::optional<std::string_view> topic_of(const subscription& member) noexcept {
-    const std::string_view channel = member.topic().name();
-    if (!channel.starts_with(channel_prefix)) return std::nullopt;
-    return channel.substr(channel_prefix.size());
-  }
-
   [[nodiscard]] bool owns_frame(std::string_view type) const override {
     return detail::requests::owns_frame(type);
   }
@@ -220,7 +214,7 @@ class service final : public plugin {
   }
 
   void on_subscribed(subscription& member, json::view /*recover*/) override {
-    if (const auto topic = topic_of(member)) {
+    if (const auto topic = roomwire::detail::topic_of(member.topic().name(), channel_prefix)) {
       requests_.count(member.client(), *topic, requests_.watch(member.client(), *topic));
     } else if (!is_system_topic(member.topic().name())) {
       requests_.on_subscribed(member.client(), member.topic().name());
@@ -232,7 +226,7 @@ class service final : public plugin {
   }
 
   void on_subscription_ended(subscription& member) override {
-    const auto topic = topic_of(member);
+    const auto topic = roomwire::detail::topic_of(member.topic().name(), channel_prefix);
     detail::seat* const at = topic ? guests_.find(member.client().id(), *topic) : nullptr;
     if (at == nullptr || !at->is_watching()) return;
     guests_.lose_channel(*at);

@@ -75,10 +75,9 @@ inline boost::beast::websocket::close_reason to_close_reason(std::uint16_t code,
                                                              std::string_view reason) {
   namespace websocket = boost::beast::websocket;
   if (code == websocket::close_code::no_status || code == close_code::abnormal) return {};
-  std::size_t size = (std::min)(reason.size(), websocket::reason_string{}.max_size());
-  while (size > 0 && size < reason.size() && (reason[size] & 0xC0) == 0x80) --size;
+  const std::string_view kept = fit_close_reason(reason);
   websocket::close_reason made{code};
-  made.reason.assign(reason.data(), size);
+  made.reason.assign(kept.data(), kept.size());
   return made;
 }
 

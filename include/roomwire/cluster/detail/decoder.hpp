@@ -3,6 +3,7 @@
 #include <roomwire/base/byte_reader.hpp>
 #include <roomwire/cluster/detail/message.hpp>
 #include <roomwire/cluster/detail/packed_point.hpp>
+#include <roomwire/wire/detail/payload.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -114,7 +115,7 @@ class decoder {
     cursor_entry entry{static_cast<cursor_op>(tag % 4), tag / 4};
     if (entry.op > cursor_op::remove) return error{errc::unknown_op, "unknown op", in.offset()};
     if (entry.op == cursor_op::join) {
-      ROOMWIRE_TRY(user, read_json(in));
+      ROOMWIRE_TRY(user, roomwire::detail::read_json(in));
       entry.user = user;
     }
     if (entry.op != cursor_op::remove) {
@@ -157,7 +158,7 @@ class decoder {
   static result<void> read_value(byte_reader& in, presence::stamp& written, json::text& value) {
     ROOMWIRE_TRY(count, in.varint());
     ROOMWIRE_TRY(node, in.varint());
-    ROOMWIRE_TRY(text, read_json(in));
+    ROOMWIRE_TRY(text, roomwire::detail::read_json(in));
     written = {count, node};
     value = text;
     return {};
@@ -167,7 +168,7 @@ class decoder {
     ROOMWIRE_TRY(flags, read_flags(in, is_sequenced | has_compress | is_compressed | has_spread));
     ROOMWIRE_TRY(seq, in.varint());
     ROOMWIRE_TRY(name, in.str());
-    ROOMWIRE_TRY(data, read_json(in));
+    ROOMWIRE_TRY(data, roomwire::detail::read_json(in));
     publish_options options{.sequenced = (flags & is_sequenced) != 0, .seq = seq, .relay = false};
     if ((flags & has_compress) != 0) options.compress = (flags & is_compressed) != 0;
     if ((flags & has_spread) != 0) {
@@ -182,12 +183,6 @@ class decoder {
     ROOMWIRE_TRY(flags, in.u8());
     if ((flags & ~known) != 0) return error{errc::wrong_shape, "unknown flags", in.offset() - 1};
     return flags;
-  }
-
-  static result<json::view> read_json(byte_reader& in) {
-    ROOMWIRE_TRY(size, in.varint());
-    ROOMWIRE_TRY(text, in.bytes(size));
-    return json::parse(text);
   }
 
   std::vector<cursor_entry> cursors_;

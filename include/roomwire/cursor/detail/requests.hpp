@@ -6,6 +6,7 @@
 #include <roomwire/cursor/move_frame.hpp>
 #include <roomwire/json/fields.hpp>
 #include <roomwire/server/access.hpp>
+#include <roomwire/wire/detail/room_names.hpp>
 #include <roomwire/wire/names.hpp>
 
 #include <string>
@@ -74,9 +75,7 @@ class requests {
   }
 
   void snapshot(connection& client, std::string_view topic) {
-    topic_rules rules = shared_->hub.options.topics;
-    rules.allow_system = false;
-    if (!check_topic(topic, rules)) {
+    if (!roomwire::detail::check_client_room(topic, shared_->hub.options.topics)) {
       ++shared_->stats.ignored_frames;
       return;
     }

@@ -4,6 +4,7 @@
 #include <roomwire/presence/detail/checks.hpp>
 #include <roomwire/presence/detail/context.hpp>
 #include <roomwire/presence/detail/guest_list.hpp>
+#include <roomwire/wire/detail/room_names.hpp>
 
 #include <algorithm>
 #include <functional>
@@ -54,14 +55,8 @@ class requests {
     count(client, topic, guest_list::absent);
   }
 
-  /// The host may name any topic that it can subscribe a connection to, but for channels.
-  [[nodiscard]] result<void> check_host_topic(std::string_view topic) const noexcept {
-    return check_topic(
-        topic, {.max_length = shared_->hub.options.topics.max_length, .allow_non_ascii = true});
-  }
-
   result<void> join(connection& client, std::string_view topic) {
-    ROOMWIRE_CHECK(check_host_topic(topic));
+    ROOMWIRE_CHECK(roomwire::detail::check_host_room(topic, shared_->hub.options.topics));
     if (const seat* const at = guests_->find(client.id(), topic); at != nullptr && at->key) {
       return {};
     }
@@ -75,7 +70,7 @@ class requests {
   }
 
   result<void> watch(connection& client, std::string_view topic) {
-    ROOMWIRE_CHECK(check_host_topic(topic));
+    ROOMWIRE_CHECK(roomwire::detail::check_host_room(topic, shared_->hub.options.topics));
     ROOMWIRE_TRY(at, guests_->open(client, topic));
     const result<void> watching = guests_->watch(*at);
     guests_->release(*at);
@@ -107,9 +102,7 @@ class requests {
   }
 
   result<void> ask_to_watch(connection& client, std::string_view topic) {
-    topic_rules rules = shared_->hub.options.topics;
-    rules.allow_system = false;
-    ROOMWIRE_CHECK(check_topic(topic, rules));
+    ROOMWIRE_CHECK(roomwire::detail::check_client_room(topic, shared_->hub.options.topics));
     ROOMWIRE_TRY(at, guests_->open(client, topic));
     if (at->may_watch == permit::granted) return guests_->watch(*at);
     if (at->may_watch == permit::pending) return {};

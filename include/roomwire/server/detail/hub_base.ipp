@@ -67,12 +67,7 @@ inline void hub_base::drained(connection_id id) {
 }
 
 inline void hub_base::advance(time_point now) {
-  if (parts_.turns.in_turn()) return parts_.turns.postpone(this, [this, now] { advance(now); });
-  parts_.turns.enter([&] {
-    parts_.clock.advance(now, [this](const std::function<void()>& due) {
-      parts_.turns.guarded([&] { parts_.turns.take_turn(due); });
-    });
-  });
+  detail::advance_in_turns(parts_.turns, this, parts_.clock, now);
 }
 
 inline void hub_base::finish_closing(connection& client, std::uint16_t code,

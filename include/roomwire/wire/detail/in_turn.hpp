@@ -1,5 +1,6 @@
 #pragma once
 
+#include <roomwire/base/scheduler.hpp>
 #include <roomwire/base/turn_queue.hpp>
 #include <roomwire/json/text.hpp>
 
@@ -26,6 +27,18 @@ auto in_turn(turn_queue& turns, const void* owner, Work work, const Args&... arg
     turns.take_turn([&] { static_cast<void>(work(static_cast<Args>(kept)...)); });
   });
   return answer();
+}
+
+/// Fires each timer that is due at `now` as a turn of its own. During a turn that is postponed.
+inline void advance_in_turns(turn_queue& turns, const void* owner, scheduler& clock,
+                             time_point now) {
+  if (turns.in_turn()) {
+    return turns.postpone(
+        owner, [&turns, owner, &clock, now] { advance_in_turns(turns, owner, clock, now); });
+  }
+  turns.enter([&] {
+    clock.advance(now, [&](const auto& due) { turns.guarded([&] { turns.take_turn(due); }); });
+  });
 }
 
 }  // namespace roomwire::detail
