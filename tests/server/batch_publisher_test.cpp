@@ -86,6 +86,23 @@ TEST_CASE("a batch is split under the size that clients discard, and a revoke st
   CHECK(room.ann.heard().size() == 1);
 }
 
+TEST_CASE("the deepest event can be read out of a batch, and a deeper one is refused") {
+  const auto nested = [](std::size_t depth) {
+    const std::string text = std::string(depth, '[') + std::string(depth, ']');
+    return json::text{json::parse(text).value()};
+  };
+  batch_room room;
+  const json::text too_deep = nested(254);
+  CHECK(code_of(room.server.publish("t", "e", too_deep)) == errc::too_deep);
+  CHECK(code_of(room.server.send(room.ann.id, "t", "e", too_deep)) == errc::too_deep);
+  CHECK(code_of(room.batches.publish({{"t", "e", too_deep}})) == errc::too_deep);
+  CHECK(room.ann.heard().empty());
+
+  room.batches.publish({{"t", "e", nested(253)}}).value();
+  CHECK(each("type", room.ann.heard()) == lines{"batch"});
+  CHECK(check_event("t", "e", json::to_text(std::string(1000, '['))));
+}
+
 TEST_CASE("a batch is compressed only if it opts in, as a frame or one by one") {
   batch_room room;
   if (GENERATE(false, true)) room.ann.hello({});

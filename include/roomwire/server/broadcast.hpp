@@ -1,18 +1,23 @@
 #pragma once
 
 #include <roomwire/base/result.hpp>
+#include <roomwire/json/detail/depth.hpp>
 #include <roomwire/server/hub_parts.hpp>
 #include <roomwire/server/publish_options.hpp>
 #include <roomwire/wire/control.hpp>
 #include <roomwire/wire/envelope.hpp>
 
+#include <cstddef>
 #include <limits>
 #include <string_view>
 
 namespace roomwire {
 
+/// An event's data nests at most this deep, which leaves room for a `batch` and an envelope.
+inline constexpr std::size_t max_event_depth = json::max_depth - 3;
+
 /// Whether an event can go on the wire: its names are legal, and a client will not discard it for
-/// its size.
+/// its size (`too_large`) or its depth (`too_deep`).
 inline result<void> check_event(std::string_view topic, std::string_view event, json::view data,
                                 const publish_options& options = {}) noexcept {
   // The envelope's punctuation, with the longest seq and spread.
@@ -22,6 +27,7 @@ inline result<void> check_event(std::string_view topic, std::string_view event, 
   if (topic.size() + event.size() + data.str().size() + overhead > max_message_bytes) {
     return error{errc::too_large, "event is over 1 MiB, which clients discard"};
   }
+  ROOMWIRE_CHECK(json::detail::check_depth(data, max_event_depth));
   if (options.seq > max_wire_integer) return error{errc::out_of_range, "seq is past 2^53 - 1"};
   const double spread = options.spread_ms.value_or(0);
   if (!(spread >= 0 && spread <= (std::numeric_limits<double>::max)())) {

@@ -5,6 +5,7 @@
 #include <roomwire/cursor/detail/record.hpp>
 #include <roomwire/cursor/format.hpp>
 #include <roomwire/cursor/options.hpp>
+#include <roomwire/json/detail/depth.hpp>
 #include <roomwire/json/view.hpp>
 
 namespace roomwire::cursor::detail {
@@ -14,11 +15,7 @@ inline result<void> check_value(json::view value, const options& chosen) {
   if (value.str().size() > chosen.max_data_bytes) {
     return error{errc::too_large, "cursor data or user is longer than max_data_bytes"};
   }
-  // Each level takes two bytes, so short text need not be read.
-  if (value.str().size() > 2 * max_data_depth) {
-    ROOMWIRE_CHECK(json::parse(value.str(), max_data_depth));
-  }
-  return {};
+  return json::detail::check_depth(value, max_data_depth);
 }
 
 /// Checks the data of a move, and reads from it all that the service will need.

@@ -2,6 +2,7 @@
 
 #include <roomwire/base/result.hpp>
 #include <roomwire/base/utf8.hpp>
+#include <roomwire/json/detail/depth.hpp>
 #include <roomwire/json/view.hpp>
 #include <roomwire/presence/key.hpp>
 #include <roomwire/presence/options.hpp>
@@ -76,8 +77,7 @@ inline result<void> check_identity(json::view identity, const options& limits) {
   if (identity.str().size() > limits.max_identity_bytes) {
     return error{errc::too_large, "the identity is over max_identity_bytes"};
   }
-  ROOMWIRE_CHECK(json::parse(identity.str(), max_value_depth));
-  return {};
+  return json::detail::check_depth(identity, max_value_depth);
 }
 
 inline constexpr error too_many_fields{errc::too_large, "the fields are more than max_fields"};
@@ -97,7 +97,7 @@ inline result<void> check_fields(std::span<const field> added, json::view identi
   for (const field& each : added) {
     if (is_unsafe_name(each.name)) return error{errc::forbidden, "a field has a reserved name"};
     ROOMWIRE_CHECK(check_utf8(each.name));
-    ROOMWIRE_CHECK(json::parse(each.value.str(), max_value_depth - 1));
+    ROOMWIRE_CHECK(json::detail::check_depth(each.value, max_value_depth - 1));
     bytes += size_of(each);
   }
   for (const field& each : held) {
