@@ -376,12 +376,28 @@ TEST_CASE("the latest move and rect wait for a check that is answered later") {
     CHECK(room.cursors.viewport(ann.id, "b") == cursor::rect{5, 5, 100, 100});
   }
   SECTION("cancelled") {
-    ann.ask("unsubscribe", "b");
+    ann.ask("unsubscribe", GENERATE("b", "__cursor:b"));
     room.hub.resolve(asked[0], true);
     CHECK(ann.heard().empty());
     CHECK(room.hub.stats().topics == 0);
     CHECK(room.cursors.stats().viewports_reported == 0);
   }
+}
+
+TEST_CASE("revoking a topic cancels a subscribe to its channel that is waiting for its check") {
+  cursor_room room{{}, {.topics = {.allow_system = true}}};
+  ticket asked;
+  room.hub.authorise([&](const access_request& request, const std::string& /*name*/) {
+    asked = request.ticket;
+    return verdict::later();
+  });
+  cursor_peer eve{room, "Eve", 0, ""};
+  eve.ask("subscribe", "__cursor:b");
+  REQUIRE(room.hub.stats().pending_checks == 1);
+  room.hub.revoke(eve.id, "b");
+  room.hub.resolve(asked, true);
+  CHECK(eve.heard().empty());
+  CHECK(room.hub.stats().subscriptions == 0);
 }
 
 TEST_CASE("a select that throws reaches the host and leaves no cursor") {

@@ -45,6 +45,19 @@ TEST_CASE("a snapshot request is checked, and does not make the asker present") 
   CHECK(r.presence.stats().refused_malformed == 3);
 }
 
+TEST_CASE("leaving the channel cancels a snapshot request that is waiting for its check") {
+  slow_room r;
+  tab ann{r, user("a")};
+  ann.watch();
+  REQUIRE(r.tickets.size() == 1);
+  ann.leave("__presence:r");
+  r.answer(true);
+  r.wait();
+  CHECK(ann.heard().empty());
+  CHECK(r.hub.stats().subscriptions == 0);
+  CHECK(r.presence.stats().connections == 0);
+}
+
 TEST_CASE("only what select gives is sent") {
   struct account {
     std::string id;

@@ -202,11 +202,13 @@ class service final : public plugin {
   }
 
   void on_subscription_ended(subscription& member) override {
-    if (const auto topic = roomwire::detail::topic_of(member.topic().name(), channel_prefix))
-      on_left(member.client(), *topic);
+    const std::string_view name = member.topic().name();
+    if (name.starts_with(channel_prefix)) on_left(member.client(), name);
   }
 
-  void on_left(connection& client, std::string_view topic) override {
+  /// Leaving the channel alone ends as much, a request that is waiting for its check included.
+  void on_left(connection& client, std::string_view name) override {
+    const std::string_view topic = roomwire::detail::topic_of(name, channel_prefix).value_or(name);
     if (detail::seat* const at = guests_.find(client.id(), topic)) guests_.close(*at);
   }
 

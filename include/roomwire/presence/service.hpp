@@ -234,8 +234,10 @@ class service final : public plugin {
     if (!member.client().is_open()) on_left(member.client(), *topic);
   }
 
-  void on_left(connection& client, std::string_view topic) override {
-    if (detail::seat* const at = guests_.find(client.id(), topic)) guests_.close(*at);
+  void on_left(connection& client, std::string_view name) override {
+    const auto topic = roomwire::detail::topic_of(name, channel_prefix);
+    detail::seat* const at = guests_.find(client.id(), topic.value_or(name));
+    if (at != nullptr) topic ? guests_.cancel_watch(*at) : guests_.close(*at);
   }
 
   void on_drained(connection& client) override {

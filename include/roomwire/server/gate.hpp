@@ -118,9 +118,10 @@ class gate {
   }
 
   /// Makes sure of a denial even if an approval is already waiting for its turn.
-  void revoke(connection_id client, std::string_view topic) {
+  template <class Matches>
+  void revoke(connection_id client, Matches matches) {
     if (checks* const list = waiting_.find(client)) {
-      for (auto& [number, each] : *list) each.revoked = each.revoked || each.topic == topic;
+      for (auto& [number, each] : *list) each.revoked = each.revoked || matches(each.topic);
     }
   }
 

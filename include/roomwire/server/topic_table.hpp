@@ -8,6 +8,7 @@
 #include <roomwire/server/stats.hpp>
 #include <roomwire/server/topic.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -143,6 +144,13 @@ class topic_table {
   [[nodiscard]] bool has_room(const connection& client, std::string_view name) const {
     return client.subscriptions_.size() < options_->max_subscriptions ||
            find(client, name) != nullptr;
+  }
+
+  /// Whether `candidate` is the topic `name`, or one of its channels.
+  [[nodiscard]] bool is_in_room(std::string_view candidate, std::string_view name) const {
+    if (!candidate.ends_with(name)) return false;
+    candidate.remove_suffix(name.size());
+    return std::find(prefixes_.begin(), prefixes_.end(), candidate) != prefixes_.end();
   }
 
   /// Visits the client's subscriptions to a topic and to its channels.

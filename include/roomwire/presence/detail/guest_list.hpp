@@ -150,6 +150,12 @@ class guest_list {
     release(at);
   }
 
+  /// For a connection that has left the channel alone, perhaps before it was let in.
+  void cancel_watch(seat& at) {
+    at.may_watch = permit::unasked;
+    release(at);
+  }
+
   /// Ends every local member's presence. Those who watch go on, and so see it happen.
   void clear() {
     guests_.for_each([this](connection_id id, const seats& /*all*/) {

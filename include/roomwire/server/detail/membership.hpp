@@ -55,7 +55,9 @@ class membership {
   void leave(connection& client, std::string_view topic) {
     const std::string name{topic};  // `topic` may be a view of the topic that this frees.
     const bool was_member = parts_->topics.find(client, name) != nullptr;
-    parts_->gate.cancel(client.id(), [&](std::string_view asked) { return asked == name; });
+    parts_->gate.cancel(client.id(), [&](std::string_view asked) {
+      return parts_->topics.is_in_room(asked, name);
+    });
     parts_->topics.for_each_in_room(client, name,
                                     [this](subscription& member) { parts_->topics.leave(member); });
     parts_->listeners.notify(&listener::on_left, client, std::string_view{name});
@@ -64,7 +66,9 @@ class membership {
 
   /// The part of revoking that cannot wait for a turn: nothing more of the topic is sent.
   void silence(const connection& client, std::string_view topic) {
-    parts_->gate.revoke(client.id(), topic);
+    parts_->gate.revoke(client.id(), [&](std::string_view asked) {
+      return parts_->topics.is_in_room(asked, topic);
+    });
     parts_->topics.for_each_in_room(client, topic, topic_table::silence);
   }
 
