@@ -2,6 +2,7 @@
 
 #include <roomwire/server/hub.hpp>
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -39,6 +40,7 @@ class toy_adapter {
         .now = [&] { return server.now(); },
         .wake_at = [&](roomwire::time_point due) { server.set_timer(due); },
     });
+    hub.set_wall_time(std::chrono::system_clock::now());
     server.on_timer = [&] {
       hub.advance(server.now());
       if (const auto due = hub.next_deadline()) server.set_timer(*due);
