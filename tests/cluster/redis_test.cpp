@@ -1,5 +1,6 @@
 #include <roomwire/adapters/redis.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -58,6 +59,23 @@ TEST_CASE("a Redis that cannot be used is an error at the start", "[redis]") {
   impatient.timeout = 100ms;
   redis.signal(SIGSTOP);
   CHECK(refusal(impatient) == at + "no answer in time");
+}
+
+TEST_CASE("Redis wakes the hub's loop when there is something to poll", "[redis]") {
+  const redis_server redis;
+  const std::string url = "redis://127.0.0.1:" + std::to_string(redis.port);
+  std::atomic<bool> is_due = false;
+  const auto wake = [&is_due] { is_due = true; };
+  rw::hub<> hub{rw::seed{1}};
+
+  // spec/manual/cluster.md quotes these two lines.
+  roomwire::redis_backplane link{roomwire::parse_redis_url(url).value(), wake};
+  const roomwire::cluster::node node{hub, link};
+
+  CHECK(eventually([&is_due] { return is_due.load(); }));
+  CHECK_FALSE(node.stats().is_linked);
+  link.poll();
+  CHECK(node.stats().is_linked);
 }
 
 TEST_CASE("channel names and messages stay data", "[redis]") {

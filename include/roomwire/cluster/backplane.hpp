@@ -6,7 +6,7 @@ namespace roomwire::cluster {
 
 /// What a backplane tells its node. Each call comes on the hub's thread, and never from inside a
 /// call to the hub or to the backplane's `publish`, `subscribe` or `unsubscribe`. Views last for
-/// the call.
+/// the call, and what the host's callbacks throw comes out of it.
 class backplane_listener {
  public:
   /// The link is up, and has no subscriptions. Until the first of these it counts as lost.
