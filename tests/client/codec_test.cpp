@@ -40,6 +40,25 @@ TEST_CASE("the longest prefix decodes, with state for each connection") {
   CHECK(run.told() == lines{"p:a short 4", "p:a new 1"});
 }
 
+TEST_CASE("a decoder may build its event in locals, and is stateful unless it says not") {
+  script run;
+  const auto decode = [](std::string_view, const frame& got) -> result<decoded_event> {
+    if (got.payload.empty()) return error{errc::truncated, "empty"};
+    const std::string name(40, got.payload.front());
+    const json::object data = json::object{}.add("name", name);
+    return decoded_event{name, data};
+  };
+  CHECK(run.it.register_codec("p", {.decode = decode}));
+  const auto p = run.follow("p");
+  run.open();
+  run.bind("p", 1);
+  run.say_binary({1, 1, 0, "x"});
+  const std::string name(40, 'x');
+  CHECK(run.told() == lines{"p " + name + R"( {"name":")" + name + R"("})"});
+  run.say_binary({1, 1, 0, ""});
+  CHECK(run.it.stats().restarts == 1);
+}
+
 TEST_CASE("a sink delivers nothing and keeps no offset") {
   script run;
   const auto sink = [&](std::string_view, const frame& got) -> result<void> {

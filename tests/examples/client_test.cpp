@@ -19,22 +19,22 @@ TEST_CASE("a client runs on a host's own socket, with its own codec") {
   client.on_gap([&](std::string_view /*topic*/) { shown.clear(); });
 
   const auto decode =
-      [text = roomwire::json::text{}](
-          std::string_view /*topic*/,
-          const roomwire::frame& frame) mutable -> roomwire::result<roomwire::decoded_event> {
-    ROOMWIRE_TRY(pence, roomwire::byte_reader{frame.payload}.varint());
-    text = roomwire::json::to_text(pence);
-    return roomwire::decoded_event{"price", text};
+      [](std::string_view /*topic*/,
+         const roomwire::frame& frame) -> roomwire::result<roomwire::decoded_event> {
+    ROOMWIRE_TRY(pence, roomwire::byte_reader{frame.payload}.f64());
+    return roomwire::decoded_event{"price", roomwire::json::to_text(pence)};
   };
-  client.register_codec("prices:", {.capabilities = {"prices.protocol:1"}, .decode = decode})
-      .value();
+  const roomwire::client_codec codec{
+      .capabilities = {"prices.protocol:1"}, .is_stateful = false, .decode = decode};
+  client.register_codec("prices:", codec).value();
 
   roomwire::client_link link;
   client.connect([&](const roomwire::client_link& attempt) { link = attempt; });
   link.opened(socket);
   link.received(roomwire::message_kind::text, R"({"type":"wire-id","topic":"prices:tea","id":1})");
 
-  link.received(roomwire::message_kind::binary, "\x03\x01\x01\x01\x2a");
+  using namespace std::string_view_literals;
+  link.received(roomwire::message_kind::binary, "\x03\x01\x01\x01\x40\x45\0\0\0\0\0\0"sv);
   CHECK(shown == std::vector<std::string>{"42"});
   link.received(roomwire::message_kind::binary, "\x03\x01\x01\x02\x80");
   CHECK(shown.empty());

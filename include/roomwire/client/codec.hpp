@@ -1,20 +1,23 @@
 #pragma once
 
 #include <roomwire/base/result.hpp>
-#include <roomwire/json/view.hpp>
+#include <roomwire/json/text.hpp>
 #include <roomwire/wire/frame.hpp>
 
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace roomwire {
 
-/// What a binary frame stands for. It may view the frame, and the decoder's own storage.
+/// What a binary frame stands for. It owns both parts, so a decoder may build them in locals.
 struct decoded_event {
-  std::string_view event{};
-  json::view data{};
+  decoded_event(std::string_view name, json::text value) : event{name}, data{std::move(value)} {}
+
+  std::string event;
+  json::text data;
 };
 
 /// How a client reads the binary frames of some topics. Set either `decode` or `sink`.
@@ -25,8 +28,9 @@ struct client_codec {
   /// The `hello` tokens that ask for these frames.
   std::vector<std::string> capabilities{};
 
-  /// Whether a frame depends on those before it. If so, a refused frame restarts the connection.
-  bool is_stateful = false;
+  /// Whether a frame may depend on those before it, so that a refused one must restart the
+  /// connection. If not, only that frame is lost.
+  bool is_stateful = true;
 
   /// Gives an event, which is delivered as if it had come as JSON.
   std::function<result<decoded_event>(std::string_view topic, const frame&)> decode{};

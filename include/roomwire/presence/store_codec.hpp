@@ -29,6 +29,7 @@ using store_base = roomwire::detail::client_side::channel_follower<store_channel
 inline result<void> register_codec(client& owner) {
   const auto make = [] { return std::make_shared<decoder>(); };
   return owner.register_codec(channel_prefix, {.capabilities = {std::string{capability}},
+                                               .is_stateful = false,
                                                .sink = detail::store_base::sink_for(owner, make)});
 }
 
