@@ -2,11 +2,9 @@
 
 #include <roomwire/base/byte_writer.hpp>
 #include <roomwire/json/view.hpp>
-#include <roomwire/server/connection.hpp>
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,9 +20,6 @@ struct poll_codec {
   struct state {
     std::vector<std::string> names;
   };
-
-  std::optional<state> attach(const roomwire::connection&) { return state{}; }
-  void detach(const roomwire::connection&, state&) {}
 
   bool encode(std::string& out, std::string_view event, roomwire::json::view data, state& known) {
     // Decline before touching the state.

@@ -56,6 +56,19 @@ struct counting_codec : naming_codec {
   lines* log = nullptr;
 };
 
+struct bare_codec : naming_codec {
+  struct state {};
+  bool encode(std::string& out, std::string_view event, json::view data, state& own);
+};
+struct misshapen_attach : bare_codec {
+  state attach(const connection& client);
+};
+struct misshapen_detach : bare_codec {
+  void detach(state& own);
+};
+static_assert(stateful_codec<bare_codec, connection>);
+static_assert(!codec_for<misshapen_attach, connection> && !codec_for<misshapen_detach, connection>);
+
 /// Binary frames in hex, a `wire-id` as "topic=id", and an envelope as its event.
 lines summary(peer& client) {
   lines all;

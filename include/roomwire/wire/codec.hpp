@@ -25,6 +25,24 @@ concept names_a_format = has_schema<T> && requires(const T& codec) {
 template <class T>
 concept declares_state = requires { typename T::state; };
 
+template <class T, class Connection>
+concept has_attach = requires(T& codec, const Connection& client) {
+  { codec.attach(client) } -> std::same_as<std::optional<typename T::state>>;
+};
+
+template <class T, class Connection>
+concept has_detach = requires(T& codec, const Connection& client, typename T::state& state) {
+  codec.detach(client, state);
+};
+
+// An `attach` or `detach` of the wrong shape is refused, rather than never called.
+template <class T, class Connection>
+concept can_attach =
+    has_attach<T, Connection> || (!requires { &T::attach; } && requires { typename T::state{}; });
+
+template <class T, class Connection>
+concept can_detach = has_detach<T, Connection> || !requires { &T::detach; };
+
 }  // namespace detail
 
 /// A binary form for events, the same for every connection:
@@ -45,21 +63,21 @@ concept stateless_codec =
 /// `schema` it has:
 ///
 ///     struct state { ... };  // for one connection, across topics; may have its own `schema`
-///     std::optional<state> attach(const Connection&);  // once, at first use
 ///     bool encode(std::string& out, std::string_view event, json::view data, state&);
+///
+/// and, if it needs them:
+///
+///     std::optional<state> attach(const Connection&);  // once, at first use; by default `state{}`
 ///     void detach(const Connection&, state&);          // once for each state
 ///
 /// An `encode` that declines must leave the state as it was. A connection that `attach` gives no
 /// state gets the stateless form if the codec has that too, and otherwise JSON.
 template <class T, class Connection>
-concept stateful_codec = detail::names_a_format<T> &&
-                         requires(T& codec, const Connection& client, typename T::state& state,
-                                  std::string& out, std::string_view event, json::view data) {
-                           {
-                             codec.attach(client)
-                           } -> std::same_as<std::optional<typename T::state>>;
+concept stateful_codec = detail::names_a_format<T> && detail::can_attach<T, Connection> &&
+                         detail::can_detach<T, Connection> &&
+                         requires(T& codec, typename T::state& state, std::string& out,
+                                  std::string_view event, json::view data) {
                            { codec.encode(out, event, data, state) } -> std::same_as<bool>;
-                           codec.detach(client, state);
                          };
 
 /// Either kind. One that declares a `state` must be stateful in full.

@@ -36,7 +36,7 @@ class codec_states<Codec> {
   codec_states& operator=(const codec_states&) = delete;
   ~codec_states() {
     links_.for_each([this](connection_id /*id*/, link& each) {
-      if (each.state) completes([&] { codec_->detach(*each.client, *each.state); });
+      if (each.state) completes([&] { call_detach(each); });
     });
   }
 
@@ -46,7 +46,11 @@ class codec_states<Codec> {
     link& made = links_.emplace(client.id());
     made.client = &client;
     turns_->guarded([&] {
-      if (auto state = codec_->attach(client)) made.state.emplace(std::move(*state));
+      if constexpr (has_attach<Codec, connection>) {
+        if (auto state = codec_->attach(client)) made.state.emplace(std::move(*state));
+      } else {
+        made.state.emplace();
+      }
     });
     if (made.state) ++attached_;
     return made;
@@ -67,9 +71,13 @@ class codec_states<Codec> {
  private:
   void detach(link& ending) {
     if (!ending.state) return;
-    turns_->guarded([&] { codec_->detach(*ending.client, *ending.state); });
+    turns_->guarded([&] { call_detach(ending); });
     ending.state.reset();
     --attached_;
+  }
+
+  void call_detach([[maybe_unused]] link& ending) {
+    if constexpr (has_detach<Codec, connection>) codec_->detach(*ending.client, *ending.state);
   }
 
   Codec* codec_;
