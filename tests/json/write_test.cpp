@@ -63,4 +63,11 @@ TEST_CASE("equality is of values, to the last digit") {
   CHECK_FALSE(same(R"("\ud800")", R"("\ud801")"));
 }
 
+TEST_CASE("a reference to the end of a chain keeps the builder alive") {
+  const std::string word(40, 'x');
+  const auto& list = json::array{}.add(word).add(1);
+  const auto& whole = json::object{}.add("a", list).add("b", 2);
+  CHECK(whole.str() == R"({"a":[")" + word + R"(",1],"b":2})");
+}
+
 }  // namespace write_test

@@ -6,6 +6,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace roomwire::json {
 
@@ -54,7 +55,7 @@ class container {
 class object : public detail::container<'{', '}'> {
  public:
   /// `value` is a string, number, boolean, `nullptr` or other JSON, but not part of this object.
-  object& add(std::string_view name, const writable auto& value) {
+  object& add(std::string_view name, const writable auto& value) & {
     append([&](std::string& out) {
       json::write(out, name);
       out += ':';
@@ -62,15 +63,22 @@ class object : public detail::container<'{', '}'> {
     });
     return *this;
   }
+
+  /// By value, so that a reference to the end of a chain keeps it alive.
+  [[nodiscard]] object add(std::string_view name, const writable auto& value) && {
+    return std::move(add(name, value));
+  }
 };
 
 /// Builds an array.
 class array : public detail::container<'[', ']'> {
  public:
-  array& add(const writable auto& value) {
+  array& add(const writable auto& value) & {
     append([&](std::string& out) { json::write(out, value); });
     return *this;
   }
+
+  [[nodiscard]] array add(const writable auto& value) && { return std::move(add(value)); }
 };
 
 /// A string, number or boolean as JSON.
