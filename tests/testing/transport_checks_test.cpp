@@ -15,7 +15,7 @@ namespace transport_checks_test {
 using toy::fault;
 using lines = std::vector<std::string>;
 
-class toy_rig final : public roomwire::testing::transport_rig {
+class toy_rig : public roomwire::testing::transport_rig {
  public:
   explicit toy_rig(fault broken) : server_{broken} {}
 
@@ -41,6 +41,21 @@ TEST_CASE("a sound transport passes every check") { CHECK(check(fault::none) == 
 
 TEST_CASE("a check that does not exist is a failure") {
   CHECK(check(fault::none, "ordre") == lines{"ordre: no such check, or the options leave it out"});
+}
+
+TEST_CASE("a server that does not speak WebSocket is named as the cause") {
+  struct mute_stream final : roomwire::testing::byte_stream {
+    std::size_t write(std::string_view bytes) override { return bytes.size(); }
+    bool read(std::string& /*into*/) override { return true; }
+  };
+  struct mute_rig final : toy_rig {
+    using toy_rig::toy_rig;
+    std::unique_ptr<roomwire::testing::byte_stream> connect() override {
+      return std::make_unique<mute_stream>();
+    }
+  } rig{fault::none};
+  CHECK(roomwire::testing::check_transport(rig, {.only = "order"}) ==
+        lines{"order: the server did not answer a WebSocket handshake on its path with 101"});
 }
 
 TEST_CASE("each broken rule fails its check, which names the cause") {

@@ -90,6 +90,8 @@ class trial {
       server = &probe().visits.back();
       return true;
     };
+    ROOMWIRE_CHECK(await([&] { return client.is_upgraded(); },
+                         "the server did not answer a WebSocket handshake on its path with 101"));
     ROOMWIRE_CHECK(await(welcomed, "a new connection was not opened on the hub and welcomed"));
     ROOMWIRE_CHECK(expect(client.messages.front().bytes.starts_with(R"({"type":"welcome")"),
                           "the first message was not the hub's welcome"));

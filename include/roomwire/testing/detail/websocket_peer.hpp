@@ -43,6 +43,7 @@ class websocket_peer {
   /// Ends the connection with no close frame.
   void vanish() noexcept { stream_.reset(); }
 
+  [[nodiscard]] bool is_upgraded() const noexcept { return upgraded_; }
   [[nodiscard]] bool has_ended() const noexcept { return stream_ == nullptr; }
 
   /// Moves what it can, both ways.
