@@ -164,6 +164,7 @@ TEST_CASE("input that cannot be read at all names the cause") {
             "UTF-16"));
   CHECK(has(sh.run(tool, "\n").err, "no messages"));
   CHECK(has(sh.run(tool + " missing").err, "missing: No such file"));
+  CHECK(has(sh.run("roomwire decode 0301010").err, "not a whole frame"));
   CHECK(has(sh.run(tool + " .").err, ".: Is a directory"));
 }
 

@@ -4,8 +4,10 @@
 #include <cstdio>
 #include <filesystem>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 #include "commands.hpp"
 #include "frames/capture_reader.hpp"
@@ -45,12 +47,14 @@ class decode_run {
   decode_run(std::optional<codec> assumed, bool explain) : reader_{assumed}, explain_{explain} {}
 
   void take_operand(const std::string& operand) {
-    std::error_code ignored;
-    if (operand != "-" && !std::filesystem::exists(operand, ignored)) {
+    std::error_code cause;
+    if (operand != "-" && !std::filesystem::exists(operand, cause) &&
+        cause != std::errc::permission_denied) {
       const auto bytes = bytes_of_line(operand);
       if (bytes && bytes->starts_with(static_cast<char>(frame_tag))) {
         return attempt(operand, [&] { take_binary(*bytes); });
       }
+      throw std::runtime_error{operand + ": No such file, and not a whole frame in hex or base64"};
     }
     text_file file{operand};
     if (file.peek() == frame_tag) return attempt(file.place(), [&] { take_binary(file.rest()); });
