@@ -31,8 +31,8 @@ namespace roomwire {
 /// It talks to Redis on a thread of its own, so it suits any event loop: all that it needs is for
 /// `poll` to be called on the hub's thread, to which every other call belongs too.
 ///
-///     redis_backplane link{parse_redis_url(url).value(), [&] { loop.post([&] { link.poll(); });
-///     }};
+///     const auto wake = [&] { loop.post([&] { backplane->poll(); }); };
+///     backplane.emplace(parse_redis_url(url).value(), wake);
 class redis_backplane final : public cluster::backplane {
  public:
   /// Waits for the first connection. Throws `redis_error` if Redis cannot be reached or refuses the

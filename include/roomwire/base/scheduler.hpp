@@ -87,6 +87,7 @@ class scheduler {
 /// allocates nothing once warm, nor does firing a callback that captures two pointers or fewer.
 class timer {
  public:
+  /// `clock` must outlive it. It starts unarmed.
   timer(scheduler& clock, std::function<void()> callback)
       : clock_{&clock}, callback_{std::move(callback)} {}
   timer(const timer&) = delete;
@@ -101,6 +102,7 @@ class timer {
     clock_->insert(*this, deadline);
   }
 
+  /// `delay` is at most `max_delay`.
   void arm_after(duration delay) { arm(clock_->now() + delay); }
 
   void cancel() noexcept {

@@ -4,7 +4,7 @@
 
 namespace roomwire {
 
-/// The host's monotonic time. The library never reads a clock, so any origin will do.
+/// The host's monotonic time. The library never reads a clock, so any origin in the past will do.
 using time_point = std::chrono::steady_clock::time_point;
 using duration = time_point::duration;
 

@@ -12,6 +12,7 @@ inline constexpr std::uint64_t max_wire_integer = (std::uint64_t{1} << 53U) - 1;
 /// The longest varint that is read. Legal values need eight bytes; the rest can only be padding.
 inline constexpr std::size_t max_varint_size = 10;
 
+/// How many bytes `value` takes with no padding.
 constexpr std::size_t varint_size(std::uint64_t value) noexcept {
   return (static_cast<std::size_t>(std::bit_width(value | 1U)) + 6) / 7;
 }

@@ -44,6 +44,7 @@ class backoff {
     validate(options).value();
   }
 
+  /// A connection has opened.
   void opened(time_point now) noexcept { opened_at_ = now; }
 
   /// The server's `reconnect` frame: if it closes soon, come back in the `window` that starts
@@ -71,11 +72,13 @@ class backoff {
     return scaled(centre(step_++), 0.75 + (0.5 * random_.fraction()));
   }
 
+  /// Starts the waits again from the first.
   void reset() noexcept {
     attempts_ = step_ = 0;
     took_advice_ = false;
   }
 
+  /// Whether a close with this code forbids another attempt.
   static constexpr bool is_terminal(std::uint16_t code) noexcept {
     return code == close_code::policy_violation || code == close_code::unauthenticated ||
            code == close_code::forbidden;

@@ -128,6 +128,7 @@ class client {
 
   // Callbacks, one of each.
 
+  /// For each change of `status`.
   void on_status(std::function<void(const status_change&)> hook) {
     core_->shared.on_status = std::move(hook);
   }

@@ -54,7 +54,8 @@ struct position {
 
 namespace detail {
 
-// From schema 2 on, a reference to a key starts with one of these, or with its id plus `first_id`.
+// From schema 2 on, a reference to a key starts with one of these, or with its id plus
+// `first_id_tag`.
 inline constexpr std::uint8_t bind_tag = 0;
 inline constexpr std::uint8_t inline_tag = 1;
 inline constexpr std::uint8_t first_id_tag = 2;

@@ -146,7 +146,7 @@ class service final : public plugin {
             topic, key);
   }
 
-  /// Sets the one observer, or with null removes it.
+  /// Sets the one observer, or with null removes it, which must be done before it goes.
   void observe(observer* watcher) noexcept { shared_.observer = watcher; }
 
   [[nodiscard]] const service_stats& stats() const noexcept { return shared_.stats; }

@@ -51,6 +51,7 @@ class spatial_index {
     left_.resize(moves.size() + 1);
   }
 
+  /// The movements of the latest `build` that concern `area`.
   matches find(const region& area) noexcept {
     const std::uint32_t* const end = copy_matches(area, id_writer{found_.data()}).end;
     return {{found_.data(), end - left().size()}, left()};

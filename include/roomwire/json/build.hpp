@@ -55,6 +55,7 @@ class container {
 class object : public detail::container<'{', '}'> {
  public:
   /// `value` is a string, number, boolean, `nullptr` or other JSON, but not part of this object.
+  /// The result is this builder: a view of a temporary one ends with its statement.
   object& add(std::string_view name, const writable auto& value) & {
     append([&](std::string& out) {
       json::write(out, name);

@@ -103,6 +103,7 @@ class service final : public plugin {
     return all;
   }
 
+  /// The size of `list`, without making it.
   [[nodiscard]] std::size_t count(std::string_view topic) const {
     const roster* const members = rooms_.members_of(topic);
     return members == nullptr ? 0 : members->size();
@@ -132,7 +133,7 @@ class service final : public plugin {
 
   // Several hubs. Each tells the others its shares, and applies the latest that it has of theirs.
 
-  /// Sets the one observer, or with null removes it.
+  /// Sets the one observer, or with null removes it, which must be done before it goes.
   void observe(observer* watcher) noexcept { shared_.watcher = watcher; }
 
   /// What this hub holds of a topic's members, in the order they joined.

@@ -37,6 +37,7 @@ struct traffic_counts {
 /// One client, as plug-ins see it. It keeps its address until `on_closed` has returned.
 class connection {
  public:
+  /// Only the hub makes one: this is not for users, and may change.
   connection(connection_id id, transport_ref socket, std::uint64_t number, time_point now) noexcept
       : socket_{socket}, id_{id}, number_{number}, opened_at_{now} {}
 

@@ -22,12 +22,6 @@ class hub_base;
 /// The connections of a hub.
 class connection_table {
  public:
-  connection_table(const seed& key, const hub_options& options, turn_queue& turns, hub_stats& stats)
-      : session_key_{key.derive("session")},
-        capabilities_{key.derive("capabilities"), options.max_capabilities},
-        turns_{&turns},
-        stats_{&stats} {}
-
   /// The open connection of this id, or null.
   [[nodiscard]] connection* find(connection_id id) noexcept {
     connection* const found = slots_.find(id);
@@ -83,6 +77,13 @@ class connection_table {
  private:
   friend class hub_base;
   friend class delivery;
+  friend struct hub_parts;
+
+  connection_table(const seed& key, const hub_options& options, turn_queue& turns, hub_stats& stats)
+      : session_key_{key.derive("session")},
+        capabilities_{key.derive("capabilities"), options.max_capabilities},
+        turns_{&turns},
+        stats_{&stats} {}
 
   connection& add(transport_ref socket, time_point now) {
     connection& made = slots_.emplace(socket, ++stats_->opened, now);

@@ -63,14 +63,6 @@ class shared_head {
 /// says when to try again. A transport that throws has dropped the message.
 class delivery {
  public:
-  delivery(const hub_options& options, connection_table& connections, listener_list& listeners,
-           turn_queue& turns, hub_stats& stats) noexcept
-      : options_{&options},
-        connections_{&connections},
-        listeners_{&listeners},
-        turns_{&turns},
-        stats_{&stats} {}
-
   /// Wraps encoded bytes for any number of sends. They must outlive the body.
   [[nodiscard]] message_body body(std::string_view bytes) noexcept {
     return message_body{bytes, &pool_};
@@ -144,6 +136,16 @@ class delivery {
   }
 
  private:
+  friend struct hub_parts;
+
+  delivery(const hub_options& options, connection_table& connections, listener_list& listeners,
+           turn_queue& turns, hub_stats& stats) noexcept
+      : options_{&options},
+        connections_{&connections},
+        listeners_{&listeners},
+        turns_{&turns},
+        stats_{&stats} {}
+
   connection::topic_id* topic_id_of(connection& client, std::string_view topic) {
     if (!client.topic_ids_) client.topic_ids_ = std::make_unique<connection::topic_ids>();
     connection::topic_ids& ids = *client.topic_ids_;

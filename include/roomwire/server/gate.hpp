@@ -27,9 +27,6 @@ class gate {
  public:
   using answer_handler = std::function<void(const verdict&)>;
 
-  gate(const hub_options& options, turn_queue& turns, hub_stats& stats) noexcept
-      : options_{&options}, turns_{&turns}, stats_{&stats} {}
-
   /// During a turn: asks whether `client` may do this. `done` is called once, in this turn or a
   /// later one, unless `owner` (the plug-in) goes first; the connection still exists then. A close,
   /// unsubscribe or revoke meanwhile makes the answer a denial.
@@ -55,6 +52,10 @@ class gate {
   friend class hub_base;
   friend class plugin;
   friend class detail::membership;
+  friend struct hub_parts;
+
+  gate(const hub_options& options, turn_queue& turns, hub_stats& stats) noexcept
+      : options_{&options}, turns_{&turns}, stats_{&stats} {}
 
   struct pending {
     std::string topic;

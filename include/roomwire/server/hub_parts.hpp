@@ -20,6 +20,7 @@ namespace roomwire {
 /// What a hub is made of, and all that a plug-in needs. Unlike the hub's own calls, these act at
 /// once, so those that change or send anything are for use during a turn.
 struct hub_parts {
+  /// Only the hub makes one: this is not for users, and may change.
   hub_parts(const roomwire::seed& key, const hub_options& chosen) : seed{key}, options{chosen} {}
 
   /// The time of day, counted on from the host's latest reading.

@@ -86,8 +86,6 @@ class listener {
 /// A hub's plug-ins, in the order they were made.
 class listener_list {
  public:
-  explicit listener_list(turn_queue& turns) noexcept : turns_{&turns} {}
-
   /// Gives each a notice: `notify(&listener::on_drained, client)`. One that throws stops no other.
   template <class Notice, class... Args>
   void notify(Notice notice, Args&&... args) {
@@ -105,6 +103,9 @@ class listener_list {
 
  private:
   friend class plugin;
+  friend struct hub_parts;
+
+  explicit listener_list(turn_queue& turns) noexcept : turns_{&turns} {}
 
   turn_queue* turns_;
   std::vector<listener*> all_;

@@ -14,6 +14,7 @@ namespace roomwire {
 /// A topic or channel. It lives, at one address, while it has a subscriber or a `topic_hold`.
 class topic {
  public:
+  /// Only the hub makes one: this is not for users, and may change.
   topic(handle<topic> id, std::string_view name, std::uint64_t epoch)
       : id_{id}, name_{name}, epoch_{epoch} {}
 
@@ -24,6 +25,7 @@ class topic {
 
   /// The seq of the latest broadcast; 0 before the first.
   [[nodiscard]] std::uint64_t seq() const noexcept { return seq_; }
+  /// Takes the seq for a broadcast.
   std::uint64_t next_seq() noexcept { return seq_ = ++counter_; }
 
   /// Notes a seq of the host's own, which leaves `next_seq` alone.
@@ -54,6 +56,7 @@ using per_subscription = side_table<subscription, T>;
 /// One connection in one topic. It keeps its address until `on_subscription_ended` has returned.
 class subscription {
  public:
+  /// Only the hub makes one: this is not for users, and may change.
   subscription(subscription_id id, connection& client, roomwire::topic& joined) noexcept
       : client_{&client}, id_{id}, topic_{&joined} {}
 

@@ -53,15 +53,6 @@ class topic_hold {
 /// The topics of a hub, and who is in them. Every operation takes constant time.
 class topic_table {
  public:
-  topic_table(const seed& key, const hub_options& options, listener_list& listeners,
-              hub_stats& stats)
-      : by_name_{0, detail::seeded_hash{key.derive("topics")}},
-        by_pair_{0, detail::seeded_hash{key.derive("subscriptions")}},
-        epochs_{key.derive("epochs")},
-        options_{&options},
-        listeners_{&listeners},
-        stats_{&stats} {}
-
   [[nodiscard]] topic* find(std::string_view name) const {
     const auto found = by_name_.find(name);
     return found == by_name_.end() ? nullptr : found->second;
@@ -121,6 +112,17 @@ class topic_table {
  private:
   friend class topic_hold;
   friend class detail::membership;
+  friend struct hub_parts;
+
+  topic_table(const seed& key, const hub_options& options, listener_list& listeners,
+              hub_stats& stats)
+      : by_name_{0, detail::seeded_hash{key.derive("topics")}},
+        by_pair_{0, detail::seeded_hash{key.derive("subscriptions")}},
+        epochs_{key.derive("epochs")},
+        options_{&options},
+        listeners_{&listeners},
+        stats_{&stats} {}
+
   using place_field = std::uint32_t subscription::*;
 
   /// 48 random bits: no two lives of a topic match, on this hub or any other.

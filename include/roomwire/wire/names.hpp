@@ -31,6 +31,8 @@ struct topic_rules {
   bool allow_system = false;
 };
 
+/// Fails with `too_large` past `max_length`, with `invalid_utf8`, and otherwise with
+/// `invalid_name`.
 constexpr result<void> check_topic(std::string_view topic, const topic_rules& rules = {}) noexcept {
   if (topic.empty()) return error{errc::invalid_name, "topic is empty", 0};
   ROOMWIRE_CHECK(check_name(topic));

@@ -17,6 +17,7 @@ enum class send_status : std::uint8_t {
   closed,   ///< The connection is gone.
 };
 
+/// Whether the message will arrive, unless the connection is lost.
 constexpr bool is_accepted(send_status status) noexcept {
   return status == send_status::queued || status == send_status::written;
 }
