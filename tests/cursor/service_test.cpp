@@ -75,6 +75,19 @@ TEST_CASE("every form of the wire carries the same life of a cursor") {
   CHECK(watcher.drawn() == drawing{{"3", "9,10"}});
 }
 
+TEST_CASE("no cursor frame asks for compression, in any form") {
+  cursor_room room;
+  cursor_peer ann{room, "Ann", GENERATE(0, 1, 2, 3, 4), ""};
+  ann.ask("cursor-snapshot", "b");
+  ann.move(1, 2);
+  room.run_until(20);
+  ann.move(R"({"x":3,"y":4,"tool":"pen"})");
+  room.run_until(40);
+  const auto sent = ann.socket.take();
+  REQUIRE(sent.size() >= 7);
+  for (const auto& each : sent) CHECK_FALSE(each.compress);
+}
+
 TEST_CASE("the schema is the highest that the client and the options allow") {
   const auto [options, offered, served] = GENERATE(table<cursor::options, int, int>({
       {{}, 4, 4},
