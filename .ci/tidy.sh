@@ -25,21 +25,12 @@ tidy_file() {
     -DROOMWIRE_TOOL='"roomwire"'
 }
 
-# The analyser is slow, and follows paths only from functions in the main file. So it gets each
-# core header as a main file, and reaches the templates through the fuzzers.
-checks_for() {
-  case $1 in
-    "$root"/include/roomwire/adapters/*) echo '-clang-analyzer-*' ;;
-    "$root"/include/* | "$root"/fuzz/*) ;;
-    *) echo '-clang-analyzer-*' ;;
-  esac
-}
-
+# The analyser is slow, and follows paths only from functions in the main file. So it gets the whole
+# library as one generated file, and the other checks see the headers through the units.
 tidy_job() {
   case $1 in
-    # The other checks see the headers through the units.
     *.hpp) tidy_file '-bugprone-*,-misc-*,-modernize-*,-performance-*,-readability-*' "$1" ;;
-    *) tidy "$(checks_for "$1")" "$1" -p "$build" ;;
+    *) tidy '-clang-analyzer-*' "$1" -p "$build" ;;
   esac
 }
 
@@ -50,11 +41,11 @@ prepare_build() {
   compile roomwire_generated
 }
 
-# The slow units come first, so that the cores finish together.
 list_jobs() {
+  cmake -Doutput="$build/roomwire.hpp" -P "$root/.cmake/single_header.cmake"
+  echo "$build/roomwire.hpp"
   sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' "$build/compile_commands.json" |
-    grep -vE '/layout/alone/|/catch_main\.cpp$' | sort -u
-  find "$root/include" -name '*.hpp' -not -path '*/roomwire/adapters/*'
+    grep -v '/catch_main\.cpp$' | sort -u
 }
 
 need clang-tidy-19
@@ -64,12 +55,12 @@ if (($#)); then
   for file in "$@"; do
     [[ -f $file ]] || die "No such file: $file"
     file=$(CDPATH='' cd "$(dirname "$file")" && pwd)/$(basename "$file")
-    tidy_file "$(checks_for "$file")" "$file" || status=1
+    tidy_file '' "$file" || status=1
   done
   exit $status
 fi
 
 prepare_build
-export -f tidy tidy_file tidy_job checks_for
+export -f tidy tidy_file tidy_job
 export root build build_root
 list_jobs | tr '\n' '\0' | xargs -0 -n 1 -P "$jobs" bash -c 'tidy_job "$@"' tidy
