@@ -164,7 +164,7 @@ class stream {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   constexpr cursor::decoder_limits tight{
-      .max_ids = 200, .max_key_size = 8, .max_key_bytes = 24, .max_tracks = 4};
+      .max_ids = 200, .max_key_size = 8, .max_total_key_bytes = 24, .max_tracks = 4};
   constexpr std::array<std::size_t, 4> dictionary_sizes{cursor::max_ids, 0, 1, 3};
   fuzz::input in{fuzz::text_of(data, size)};
   const std::uint8_t settings = in.byte();

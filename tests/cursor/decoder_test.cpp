@@ -129,18 +129,20 @@ TEST_CASE("schemas share one dictionary and one clock") {
 }
 
 TEST_CASE("a peer cannot grow a cursor decoder past its limits") {
-  cursor::decoder decoder{{.max_ids = 3, .max_key_size = 3, .max_key_bytes = 4, .max_tracks = 2}};
+  cursor::decoder decoder{
+      {.max_ids = 3, .max_key_size = 3, .max_total_key_bytes = 4, .max_tracks = 2}};
   CHECK(read(decoder, schema::dictionary, "03 0003 0161") == "cursor id is past max_ids");
   CHECK(read(decoder, schema::dictionary, "03 0000 0461616161") ==
         "bound key is past max_key_size");
   CHECK(read(decoder, schema::dictionary, "03 0000 03616161") == R"(remove {"key":"aaa"})");
-  CHECK(read(decoder, schema::dictionary, "03 0001 026262") == "bound keys are past max_key_bytes");
+  CHECK(read(decoder, schema::dictionary, "03 0001 026262") ==
+        "bound keys are past max_total_key_bytes");
   CHECK(read(decoder, schema::dictionary, "03 0000 03626262") == R"(remove {"key":"bbb"})");
 
   const auto first_position = [&](const std::string& key_hex) {
     return read(decoder, schema::packed, "01 00 01" + key_hex + std::string(32, '0'));
   };
-  CHECK(first_position("056161616161") == "keys with tracks are past max_key_bytes");
+  CHECK(first_position("056161616161") == "keys with tracks are past max_total_key_bytes");
   CHECK(first_position("0161").starts_with("update"));
   CHECK(first_position("0162").starts_with("update"));
   CHECK(first_position("0163") == "keys with tracks are past max_tracks");

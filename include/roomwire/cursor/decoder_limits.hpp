@@ -13,7 +13,7 @@ struct decoder_limits {
   /// The longest key that may be bound, in bytes. Each use of an id stands for this much text.
   std::size_t max_key_size = max_bound_key_size;
   /// The size of all bound keys, and likewise of all keys with tracks: 128 bytes for every id.
-  std::size_t max_key_bytes = 128 * cursor::max_ids;
+  std::size_t max_total_key_bytes = 128 * cursor::max_ids;
   /// The keys that have schema 4 tracks, which last until their `remove`.
   std::size_t max_tracks = 4 * cursor::max_ids;
 };

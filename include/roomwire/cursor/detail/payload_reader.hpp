@@ -111,8 +111,8 @@ class payload_reader {
       if (tracks.size() > state_.limits.max_tracks) {
         return error{errc::limit_reached, "keys with tracks are past max_tracks", start};
       }
-      if (tracks.key_bytes() > state_.limits.max_key_bytes) {
-        return error{errc::limit_reached, "keys with tracks are past max_key_bytes", start};
+      if (tracks.key_bytes() > state_.limits.max_total_key_bytes) {
+        return error{errc::limit_reached, "keys with tracks are past max_total_key_bytes", start};
       }
     }
     bit_reader bits{payload_, in_.offset()};
@@ -146,8 +146,8 @@ class payload_reader {
     tag_ = static_cast<std::size_t>(id) + first_id_tag;
     state_.keys.bind(tag_, key);
     state_.tracks.rebind(tag_);
-    if (state_.keys.key_bytes() > limits.max_key_bytes) {
-      return error{errc::limit_reached, "bound keys are past max_key_bytes", start};
+    if (state_.keys.key_bytes() > limits.max_total_key_bytes) {
+      return error{errc::limit_reached, "bound keys are past max_total_key_bytes", start};
     }
     return key;
   }
