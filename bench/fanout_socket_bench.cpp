@@ -1,5 +1,5 @@
-// One flush to 1,000 loopback clients, against bare Beast writing the same bytes to as many. The
-// time runs until the kernel has every message; the clients read and check them outside it.
+// One flush to 1,000 loopback clients, against bare Beast writing the same bytes to as many. It is
+// CPU time, the kernel's included, until every message is written; the clients read outside it.
 
 // So that Asio allocates with `operator new`, where it is counted.
 #define BOOST_ASIO_DISABLE_STD_ALIGNED_ALLOC
@@ -13,14 +13,15 @@
 #include <boost/asio/write.hpp>
 #include <sys/resource.h>
 
+#include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <random>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "support/allocations.hpp"
-#include "support/crowd.hpp"
 #include "support/figure.hpp"
 
 namespace fanout_socket_bench {
@@ -179,15 +180,15 @@ template <class Prepare, class Send>
 void time_sends(benchmark::State& state, clients& far_ends, Prepare prepare, Send send) {
   std::size_t allocations = 0;
   std::size_t bytes = 0;
-  const auto between = [&] {
+  for ([[maybe_unused]] const auto iteration : state) {
+    state.PauseTiming();
     bytes += far_ends.discard_all();
     prepare();
-  };
-  bench::time_after(state, between, [&] {
+    state.ResumeTiming();
     const bench::allocation_counter counter;
     send();
     allocations += counter.count();
-  });
+  }
   bytes += far_ends.discard_all();
   const auto messages = static_cast<std::size_t>(state.iterations()) * client_count;
   if (bytes < messages * mover_count * 2 * sizeof(float)) state.SkipWithError("positions missing");
@@ -204,7 +205,7 @@ void socket_flush(benchmark::State& state) {
   room& people = the<room>();
   time_sends(state, people.far_ends, [&] { people.move(); }, [&] { people.flush(); });
 }
-BENCHMARK(socket_flush)->UseManualTime();
+BENCHMARK(socket_flush);
 
 void socket_bare(benchmark::State& state) {
   const std::string payload = sample_payload();
@@ -213,7 +214,7 @@ void socket_bare(benchmark::State& state) {
   if (people.far_ends.common_payload() != payload) return state.SkipWithError("wrong frames");
   time_sends(state, people.far_ends, [] {}, [&] { people.send(payload); });
 }
-BENCHMARK(socket_bare)->UseManualTime();
+BENCHMARK(socket_bare);
 
 const bench::headline against_bare(
     {"socket_vs_bare", "messages a second to 1,000 loopback clients, over bare Beast's",
