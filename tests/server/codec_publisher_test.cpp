@@ -121,6 +121,30 @@ TEST_CASE("a stateless codec encodes once for all who want binary, and not at al
   CHECK(server.stats().publishes == 3);
 }
 
+TEST_CASE("a codec with no attach starts each connection from a default state") {
+  // Nested, so that the publisher is named before the state's initialiser can be used.
+  struct game {
+    struct codec : naming_codec {
+      struct state {
+        char next = 5;
+      };
+      static bool encode(std::string& out, std::string_view /*event*/, json::view /*data*/,
+                         state& own) {
+        out += own.next++;
+        return true;
+      }
+    };
+    named_hub server{seed{1}};
+    codec_publisher<codec> events{server};
+  } room;
+  subscriber ann{room.server, {"names:1"}};
+  room.events.publish("t", "a").value();
+  subscriber bob{room.server, {"names:1"}};
+  room.events.publish("t", "b").value();
+  CHECK(summary(ann) == lines{"t=1", "0301010105", "0301010206"});
+  CHECK(summary(bob) == lines{"t=1", "0301010205"});
+}
+
 TEST_CASE("an event that a stateless codec declines, fails on or overfills goes as JSON") {
   named_hub server{seed{1}};
   codec_publisher<naming_codec> events{server};

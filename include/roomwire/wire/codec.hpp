@@ -37,8 +37,7 @@ concept has_detach = requires(T& codec, const Connection& client, typename T::st
 
 // An `attach` or `detach` of the wrong shape is refused, rather than never called.
 template <class T, class Connection>
-concept can_attach =
-    has_attach<T, Connection> || (!requires { &T::attach; } && requires { typename T::state{}; });
+concept can_attach = has_attach<T, Connection> || !requires { &T::attach; };
 
 template <class T, class Connection>
 concept can_detach = has_detach<T, Connection> || !requires { &T::detach; };
