@@ -397,6 +397,19 @@ TEST_CASE("the latest move and rect wait for a check that is answered later") {
   }
 }
 
+TEST_CASE("a subscribe to a channel is checked as watching its room") {
+  cursor_room room{{}, {.topics = {.allow_system = true}}};
+  room.hub.authorise([&](const access_request& request, const std::string& /*name*/) {
+    CHECK(request.wants == access::watch);
+    return request.topic != "secret";
+  });
+  cursor_peer eve{room, "Eve", 0, ""};
+  eve.ask("subscribe", "__cursor:secret");
+  CHECK(room.hub.stats().subscriptions == 0);
+  eve.ask("subscribe", "__cursor:b");
+  CHECK(room.hub.is_subscribed(eve.id, "__cursor:b"));
+}
+
 TEST_CASE("revoking a topic cancels a subscribe to its channel that is waiting for its check") {
   cursor_room room{{}, {.topics = {.allow_system = true}}};
   ticket asked;

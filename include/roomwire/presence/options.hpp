@@ -14,7 +14,7 @@
 namespace roomwire::presence {
 
 /// Identities and updates nest at most this deep, which leaves room for the envelope around them.
-inline constexpr std::size_t max_value_depth = 64;
+inline constexpr std::size_t max_data_depth = 64;
 
 /// The longest key of a member.
 inline constexpr std::size_t max_key_bytes = 1024;

@@ -6,6 +6,7 @@
 #include <roomwire/server/connection.hpp>
 #include <roomwire/server/options.hpp>
 #include <roomwire/server/stats.hpp>
+#include <roomwire/server/topic_table.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -32,7 +33,12 @@ class gate {
   /// unsubscribe or revoke meanwhile makes the answer a denial.
   void check(const connection& client, std::string_view topic, access wants, const void* owner,
              answer_handler done) {
-    const access_request request{client.id(), topic, wants, {client.id(), ++tickets_}};
+    access_request request{client.id(), topic, wants, {client.id(), ++tickets_}};
+    // A channel shows its room, so a host that guards the room must not be asked by another name.
+    if (const auto room = topics_->room_of(topic); room && wants == access::subscribe) {
+      request.topic = *room;
+      request.wants = access::watch;
+    }
     const verdict answer = ask(request);
     if (answer.is_decided()) return finish(done, answer);
     waiting_[client.id()][request.ticket.number] = {std::string{topic}, wants, owner,
@@ -54,8 +60,9 @@ class gate {
   friend class detail::membership;
   friend struct hub_parts;
 
-  gate(const hub_options& options, turn_queue& turns, hub_stats& stats) noexcept
-      : options_{&options}, turns_{&turns}, stats_{&stats} {}
+  gate(const hub_options& options, const topic_table& topics, turn_queue& turns,
+       hub_stats& stats) noexcept
+      : options_{&options}, topics_{&topics}, turns_{&turns}, stats_{&stats} {}
 
   struct pending {
     std::string topic;
@@ -142,6 +149,7 @@ class gate {
   per_connection<checks> waiting_;
   std::uint64_t tickets_ = 0;
   const hub_options* options_;
+  const topic_table* topics_;
   turn_queue* turns_;
   hub_stats* stats_;
 };

@@ -48,7 +48,7 @@ struct hub_parts {
   connection_table connections{seed, options, turns, stats};
   topic_table topics{seed, options, listeners, stats};
   roomwire::delivery delivery{options, connections, listeners, turns, stats};
-  roomwire::gate gate{options, turns, stats};
+  roomwire::gate gate{options, topics, turns, stats};
 };
 
 }  // namespace roomwire

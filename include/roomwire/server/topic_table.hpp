@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -146,6 +147,14 @@ class topic_table {
   [[nodiscard]] bool has_room(const connection& client, std::string_view name) const {
     return client.subscriptions_.size() < options_->max_subscriptions ||
            find(client, name) != nullptr;
+  }
+
+  /// The topic that `name` is a channel of, if it is one.
+  [[nodiscard]] std::optional<std::string_view> room_of(std::string_view name) const noexcept {
+    for (const std::string& prefix : prefixes_) {
+      if (!prefix.empty() && name.starts_with(prefix)) return name.substr(prefix.size());
+    }
+    return std::nullopt;
   }
 
   /// Whether `candidate` is the topic `name`, or one of its channels.

@@ -77,7 +77,7 @@ inline result<void> check_identity(json::view identity, const options& limits) {
   if (identity.str().size() > limits.max_identity_bytes) {
     return error{errc::too_large, "the identity is over max_identity_bytes"};
   }
-  return json::detail::check_depth(identity, max_value_depth);
+  return json::detail::check_depth(identity, max_data_depth);
 }
 
 inline constexpr error too_many_fields{errc::too_large, "the fields are more than max_fields"};
@@ -97,7 +97,7 @@ inline result<void> check_fields(std::span<const field> added, json::view identi
   for (const field& each : added) {
     if (is_unsafe_name(each.name)) return error{errc::forbidden, "a field has a reserved name"};
     ROOMWIRE_CHECK(check_utf8(each.name));
-    ROOMWIRE_CHECK(json::detail::check_depth(each.value, max_value_depth - 1));
+    ROOMWIRE_CHECK(json::detail::check_depth(each.value, max_data_depth - 1));
     bytes += size_of(each);
   }
   for (const field& each : held) {
