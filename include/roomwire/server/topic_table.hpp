@@ -111,6 +111,7 @@ class topic_table {
   void add_channel_prefix(std::string_view prefix) { prefixes_.emplace_back(prefix); }
 
  private:
+  friend class gate;
   friend class topic_hold;
   friend class detail::membership;
   friend struct hub_parts;
