@@ -65,6 +65,6 @@ configure_if_changed() {
 compile() { locked run_ninja "$@"; }
 
 run_ninja() {
-  ninja -C "$build" -j "$jobs" "$@" |
+  ninja -C "$build" -j "$jobs" ${ROOMWIRE_STRICT:+-k 0} "$@" |
     { grep --line-buffered -avE '^ninja: (Entering|no work)|Re-checking globbed' || true; }
 }
