@@ -1,7 +1,7 @@
 // The cursor codec alone: 221 cursors in each schema and motion, and then the unkind cases.
-#include <benchmark/benchmark.h>
-
 #include <roomwire/cursor/codec.hpp>
+
+#include <benchmark/benchmark.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -168,18 +168,14 @@ const bool registered = [] {
   return true;
 }();
 
-const bench::headline schema_2_saving({"schema_2_percent_saved", "a warm bulk against its JSON",
-                                       bench::counter{"cursor_encode/schema2/jumping",
-                                                      "percent_saved"},
-                                       bench::at_least(88.5)});
-const bench::headline schema_4_saving({"schema_4_percent_saved",
-                                       "221 drifting cursors against their JSON",
-                                       bench::counter{"cursor_encode/schema4/drifting",
-                                                      "percent_saved"},
-                                       bench::at_least(95)});
-const bench::headline dictionary_speedup({"decode_schema_2_vs_1",
-                                          "a warm bulk against the same with full keys",
-                                          bench::time_ratio{"cursor_decode/schema1/jumping",
-                                                            "cursor_decode/schema2/jumping"}});
+const bench::headline schema_2_saving(
+    {"schema_2_percent_saved", "a warm bulk against its JSON",
+     bench::counter{"cursor_encode/schema2/jumping", "percent_saved"}, bench::at_least(88.5)});
+const bench::headline schema_4_saving(
+    {"schema_4_percent_saved", "221 drifting cursors against their JSON",
+     bench::counter{"cursor_encode/schema4/drifting", "percent_saved"}, bench::at_least(95)});
+const bench::headline dictionary_speedup(
+    {"decode_schema_2_vs_1", "a warm bulk against the same with full keys",
+     bench::time_ratio{"cursor_decode/schema1/jumping", "cursor_decode/schema2/jumping"}});
 
 }  // namespace

@@ -1,12 +1,12 @@
 // The warm 221-cursor bulk of schema 2 in other formats. Like `cursor_decode`, each reader checks
 // its input and ends with an array of keys and positions. Like `cursor_encode`, the writer starts
 // from an array of ids and positions. All reuse their storage.
+#include <roomwire/cursor/codec.hpp>
+
 #include <benchmark/benchmark.h>
 #include <cursors.pb.h>
 #include <cursors_generated.h>
 #include <simdjson.h>
-
-#include <roomwire/cursor/codec.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -33,7 +33,9 @@ for (const [language, pattern] of [
       [...read(page).matchAll(fence)].map(([, code]) => ({ page: relative(root, page), code })),
     );
     assert.notEqual(snippets.length, 0);
-    const loose = snippets.filter(({ code }) => !built.some((file) => file.includes(withoutLayout(code))));
+    const loose = snippets.filter(
+      ({ code }) => !built.some((file) => file.includes(withoutLayout(code))),
+    );
     assert.deepEqual(loose, []);
   });
 }
@@ -61,7 +63,9 @@ test('each link leads to a file, and to a heading in it', () => {
 
 test('the README lists every page of the manual', () => {
   const readme = read(pages[0]);
-  const manual = pages.map((page) => relative(root, page)).filter((page) => page.includes('manual'));
+  const manual = pages
+    .map((page) => relative(root, page))
+    .filter((page) => page.includes('manual'));
   assert.deepEqual(
     manual.filter((page) => !readme.includes(`(${page}`)),
     [],

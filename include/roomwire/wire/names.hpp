@@ -16,7 +16,8 @@ constexpr bool is_system_topic(std::string_view topic) noexcept { return topic.s
 constexpr result<void> check_name(std::string_view name) noexcept {
   for (std::size_t at = 0; at < name.size(); ++at) {
     if (detail::to_byte(name[at]) < ' ' || name[at] == '"' || name[at] == '\\') {
-      return error{errc::invalid_name, "name holds a control character, quote or backslash", at};
+      return error{errc::invalid_name,
+                   "a topic or event name holds a control character, quote or backslash", at};
     }
   }
   return check_utf8(name);
