@@ -22,8 +22,9 @@ int main(int argc, char** argv) {
   roomwire::presence::service presence{hub, shown};
   roomwire::uwebsockets_adapter sockets{hub};
 
+  int guests = 0;
   // Check the origin and the user here.
-  const auto admit = [guests = 0](auto* answer, uWS::HttpRequest* request, auto* context) mutable {
+  const auto admit = [&guests](auto* answer, uWS::HttpRequest* request, auto* context) {
     const int id = ++guests;
     answer->upgrade(account{id, "Guest " + std::to_string(id)},
                     request->getHeader("sec-websocket-key"),
