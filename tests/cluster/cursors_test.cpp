@@ -1,5 +1,8 @@
+#include <cstddef>
 #include <deque>
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "cluster/test_cluster.hpp"
 #include "support/catch.hpp"
@@ -148,6 +151,7 @@ TEST_CASE_METHOD(two_nodes, "a state of many pages replaces the old one whole", 
     return is_page && ++pages == 2 ? std::nullopt : std::optional<rw::duration>{0ms};
   };
   pass(4s);
+  broker.route = {};
   CHECK(pages == 4);
   CHECK(bob.cursors().size() == 20);
   CHECK_FALSE(bob.cursors().contains("ann"));
@@ -170,6 +174,68 @@ TEST_CASE_METHOD(two_nodes, "a node that shuts down takes its cursors at once", 
   pass(0ms);
   CHECK(bob.cursors().empty());
   CHECK(a.link.channels.empty());
+}
+
+TEST_CASE_METHOD(two_nodes, "clearing one node's cursors loses no other node's", "[cluster]") {
+  bob.move(R"({"x":9,"y":9})");
+  pass(50ms);
+  b.cursors.clear();
+  pass(300ms);
+  CHECK(bob.cursors() == first);
+  CHECK(ann.cursors() == first);
+}
+
+TEST_CASE_METHOD(two_nodes, "a host's observer listens beside the node", "[cluster]") {
+  struct counter final : rw::cursor::observer {
+    void on_moves(std::string_view /*topic*/,
+                  std::span<const rw::cursor::keyed_value> moves) override {
+      count += moves.size();
+    }
+    std::size_t count = 0;
+  } heard;
+  a.cursors.add_observer(heard);
+  ann.move(R"({"x":3,"y":4})");
+  pass(50ms);
+  a.cursors.remove_observer(heard);
+  CHECK(bob.cursors() == texts{{"ann", R"({"x":3,"y":4})"}});
+  ann.move(R"({"x":5,"y":6})");
+  pass(50ms);
+  CHECK(heard.count == 1);
+  CHECK(bob.cursors() == texts{{"ann", R"({"x":5,"y":6})"}});
+}
+
+TEST_CASE("a remote cursor and member that met a cap appear once there is room", "[cluster]") {
+  test_cluster all;
+  virtual_server& a = all.add();
+  support::virtual_backplane link{all.broker};
+  rw::hub<std::string> hub{rw::seed{99}};
+  rw::cursor::service cursors{hub, server::face, {.max_cursors_per_topic = 2}};
+  rw::presence::service members{hub, server::face, {.max_members = 2}};
+  rw::cluster::node node{hub, link, {&cursors, &members}};
+  const auto pass = [&](rw::duration time) {
+    run_until(all.broker, all.broker.now + time, [&](auto visit) {
+      visit(a.hub);
+      visit(hub);
+    });
+  };
+  std::deque<support::peer> locals;
+  for (const std::string name : {"bob", "cy"}) {
+    locals.emplace_back(hub, name).ask("subscribe", "b");
+    REQUIRE(cursors.move(locals.back().id, "b", rw::json::literal(R"({"x":0,"y":0})")));
+  }
+  tab ann{a, "ann"};
+  ann.subscribe().watch().move(R"({"x":1,"y":2})");
+  pass(30s);
+  CHECK(node.stats().refused > 0);
+  CHECK(node.stats().repairs_asked <= 2 * 15);  // At the pace of the heartbeat, on each lane.
+
+  locals.back().close();
+  pass(3100ms);
+  CHECK(cursors.list("b").back().key == ann.own_key());
+  CHECK(members.list("b").back().key == "ann");
+  const auto asked = node.stats().repairs_asked;
+  pass(30s);
+  CHECK(node.stats().repairs_asked == asked);
 }
 
 }  // namespace cluster_cursors_test

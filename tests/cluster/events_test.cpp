@@ -142,8 +142,7 @@ TEST_CASE("past its caps a node keeps no events, and its losses are told", "[clu
   SECTION("topics") { chosen.max_kept_topics = 0; }
   two_nodes all{chosen};
   CHECK(all.a.stats().kept_bytes == 0);
-  int sent = 0;
-  all.broker.route = [&](const auto& /*parcel*/) {
+  all.broker.route = [sent = 0](const auto& /*parcel*/) mutable {
     return ++sent == 1 ? std::nullopt : std::optional<rw::duration>{0ms};
   };
   all.a.publish(2);

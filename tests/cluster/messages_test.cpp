@@ -164,4 +164,20 @@ TEST_CASE("a node refuses bad options, and a hub that is in use", "[cluster]") {
   CHECK_THROWS_WITH(make({}), "a hub gets its one node before its first connection");
 }
 
+TEST_CASE("a node refuses a backplane that is taken, and another hub's service", "[cluster]") {
+  test_cluster all;
+  virtual_server& a = all.add();
+  support::virtual_backplane link{all.broker};
+  rw::hub<> hub{rw::seed{9}};
+  const auto make = [&](rw::cluster::backplane& over, rw::cluster::services shared) {
+    const rw::cluster::node made{hub, over, shared};
+  };
+  const std::string foreign = "a node's services must be its own hub's";
+  CHECK_THROWS_WITH(make(a.link, {}), "each node needs a backplane of its own");
+  CHECK_THROWS_WITH(make(link, {.cursors = &a.cursors}), foreign);
+  CHECK_THROWS_WITH(make(link, {.presence = &a.presence}), foreign);
+  a.node.reset();
+  CHECK_NOTHROW(make(a.link, {}));
+}
+
 }  // namespace cluster_messages_test

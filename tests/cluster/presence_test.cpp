@@ -65,7 +65,7 @@ TEST_CASE("a join with other data on a second node is sent as a diff", "[cluster
   support::virtual_backplane link{all.broker};
   rw::hub<std::string> hub{rw::seed{99}};
   rw::presence::service members{hub, [](auto& it) { return server::face(it).add("device", 2); }};
-  const rw::cluster::node node{hub, link, {.presence = &members}};
+  rw::cluster::node node{hub, link, {.presence = &members}};
   support::peer phone{hub, std::string{"ann"}};
   hub.set_wall_time(rw::wall_time{1s});
   phone.ask("subscribe", "b");
@@ -76,7 +76,8 @@ TEST_CASE("a join with other data on a second node is sent as a diff", "[cluster
   CHECK(ann.members() == texts{{"ann", R"({"id":"ann","device":2})"}});
 }
 
-TEST_CASE_METHOD(two_nodes, "a later write wins, whatever the clocks say", "[cluster]") {
+TEST_CASE_METHOD(two_nodes, "a write beats one that its node has heard of, whatever the clocks",
+                 "[cluster]") {
   a.hub.set_wall_time(rw::wall_time{24h * 365 * 50});
   tab second{b, "ann"};
   second.subscribe();

@@ -66,11 +66,13 @@ TEST_CASE("Redis wakes the hub's loop when there is something to poll", "[redis]
   const std::string url = "redis://127.0.0.1:" + std::to_string(redis.port);
   std::atomic<bool> is_due = false;
   const auto wake = [&is_due] { is_due = true; };
-  rw::hub<> hub{rw::seed{1}};
+  rw::hub<std::string> hub{rw::seed{1}};
+  rw::cursor::service cursors{hub, server::face};
+  rw::presence::service presence{hub, server::face};
 
   // spec/manual/cluster.md quotes these two lines.
   roomwire::redis_backplane link{roomwire::parse_redis_url(url).value(), wake};
-  const roomwire::cluster::node node{hub, link};
+  roomwire::cluster::node node{hub, link, {&cursors, &presence}};
 
   CHECK(eventually([&is_due] { return is_due.load(); }));
   CHECK_FALSE(node.stats().is_linked);

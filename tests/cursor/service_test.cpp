@@ -462,7 +462,7 @@ TEST_CASE("placed cursors are shown like any other, and only local ones are obse
     lines seen;
   } observed;
   cursor_room room{{.key_prefix = "here:"}};
-  room.cursors.observe(&observed);
+  room.cursors.add_observer(observed);
   cursor_peer ann{room, "Ann"};
   const json::view corner = json::literal(R"({"x":0,"y":0})");
   REQUIRE(room.cursors.place("b", "there:1", json::literal(R"("Bo")"), corner));

@@ -359,7 +359,7 @@ struct diary : presence::observer {
 TEST_CASE("an observer hears this hub's shares, and a dropped node's users leave once") {
   diary link;
   room r;
-  r.presence.observe(&link);
+  r.presence.add_observer(link);
   member a{r, "a"};
   a.set(R"({"mood":1})");
   for (const char* key : {"a", "b", "c"})

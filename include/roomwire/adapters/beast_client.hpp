@@ -96,7 +96,7 @@ class beast_client {
       if (alive.expired()) return link.closed(close_code::abnormal, "the adapter has gone");
       dial(link);
     });
-    return {};
+    return {};  // NOLINT(*.NewDeleteLeaks): the analyser loses track of a moved std::function.
   }
 
   /// For a host that dials by itself through `client::connect`, as for TLS or a proxy: takes over a

@@ -60,8 +60,7 @@ class redis_backplane final : public cluster::backplane {
     thread_.join();
   }
 
-  /// Gives the node what has arrived. Not for calling from inside a call to the hub.
-  void poll() { in_.deliver(listener_); }
+  void poll() override { in_.deliver(listener_); }
 
   /// Why the link was last lost or could not be restored; empty if it never has been.
   [[nodiscard]] std::string last_error() const {
@@ -69,8 +68,7 @@ class redis_backplane final : public cluster::backplane {
     return last_error_;
   }
 
-  /// How many messages from Redis have found `max_queued_bytes` unpolled.
-  [[nodiscard]] std::uint64_t dropped() const { return in_.dropped(); }
+  [[nodiscard]] std::uint64_t dropped() const override { return in_.dropped(); }
 
   void attach(cluster::backplane_listener* listener) override {
     listener_ = listener;

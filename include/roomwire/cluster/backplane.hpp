@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 namespace roomwire::cluster {
+
+class node;
 
 /// What a backplane tells its node. Each call comes on the hub's thread, and never from inside a
 /// call to the hub or to the backplane's `publish`, `subscribe` or `unsubscribe`. Views last for
@@ -29,7 +32,7 @@ class backplane_listener {
 
 /// One node's link to the others: named channels that carry bytes, each message whole and at most
 /// once. It may lose, delay or reorder messages, and may echo a node's own; nodes repair all that.
-/// Channel names are UTF-8 with no control character. No call may block or throw.
+/// Channel names are UTF-8 with no control character. No call may block, and only `poll` may throw.
 class backplane {
  public:
   backplane() = default;
@@ -48,6 +51,18 @@ class backplane {
   virtual void subscribe(std::string_view channel) = 0;
 
   virtual void unsubscribe(std::string_view channel) = 0;
+
+  /// Gives the listener what has arrived, for a backplane that waits to be asked. The host calls it
+  /// on the hub's thread, and not from inside a call to the hub.
+  virtual void poll() {}
+
+  /// How many arriving messages have found their queue full.
+  [[nodiscard]] virtual std::uint64_t dropped() const { return 0; }
+
+ private:
+  friend class node;
+
+  bool has_node_ = false;
 };
 
 }  // namespace roomwire::cluster

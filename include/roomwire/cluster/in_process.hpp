@@ -31,22 +31,21 @@ class in_process_bus {
 ///     in_process_backplane link{bus, [&] { loop.post([&] { link.poll(); }); }};
 class in_process_backplane final : public backplane {
  public:
-  /// `wake` is called from any thread, until this is destroyed, when `poll` has become due. It must
-  /// not throw or call a backplane. Messages that find `max_waiting_bytes` unpolled are dropped.
+  /// `wake` is called from any thread, the hub's included, until this is destroyed, when `poll` has
+  /// become due. It must not throw or call a backplane. Messages that find `max_queued_bytes`
+  /// unpolled are dropped.
   in_process_backplane(in_process_bus& bus, std::function<void()> wake,
-                       std::size_t max_waiting_bytes = std::size_t{64} << 20U)
-      : bus_{&bus}, inbox_{std::move(wake), max_waiting_bytes} {}
+                       std::size_t max_queued_bytes = std::size_t{64} << 20U)
+      : bus_{&bus}, inbox_{std::move(wake), max_queued_bytes} {}
 
   ~in_process_backplane() override {
     const std::scoped_lock lock{bus_->mutex_};
     for (auto at = bus_->subscribers_.begin(); at != bus_->subscribers_.end();) leave(at++);
   }
 
-  /// Gives the node what has arrived. Not for calling from inside a call to the hub.
-  void poll() { inbox_.deliver(listener_); }
+  void poll() override { inbox_.deliver(listener_); }
 
-  /// How many messages have found the queue full.
-  [[nodiscard]] std::uint64_t dropped() const { return inbox_.dropped(); }
+  [[nodiscard]] std::uint64_t dropped() const override { return inbox_.dropped(); }
 
   void attach(backplane_listener* listener) override {
     listener_ = listener;

@@ -31,16 +31,17 @@ struct services {
 class node final : public plugin {
  public:
   /// Make it before the hub's first connection opens. The backplane and the services must outlive
-  /// it, and it takes each service's one observer. Throws `failure` for options that `validate`
-  /// refuses, and for a hub that has had a connection or a node.
-  node(hub_base& hub, backplane& link, services shared = {}, const options& chosen = {})
+  /// it. Throws `failure` for options that `validate` refuses, a hub that has had a connection or a
+  /// node, a backplane that has a node, and another hub's service.
+  node(hub_base& hub, backplane& link, services shared, const options& chosen = {})
       : plugin{hub}, shared_{hub, parts(), link, chosen} {
     validate(chosen).value();
-    check_is_unused().value();
+    check_wiring(shared).value();
     parts().node_prefix = detail::key_prefix_of(shared_.id);
     if (shared.cursors != nullptr) cursors_.emplace(channels_, *shared.cursors);
     if (shared.presence != nullptr) presence_.emplace(channels_, *shared.presence);
     link.attach(&channels_);
+    link.has_node_ = true;
   }
 
   /// Tells the other nodes, whose clients see this hub's users and cursors leave at once. It
@@ -48,6 +49,7 @@ class node final : public plugin {
   ~node() override {
     channels_.sign_off();
     shared_.link.attach(nullptr);
+    shared_.link.has_node_ = false;
   }
 
   /// Twelve hex digits. With a colon, they start this hub's cursor keys and anonymous members'
@@ -57,9 +59,19 @@ class node final : public plugin {
   [[nodiscard]] const node_stats& stats() const noexcept { return shared_.stats; }
 
  private:
-  [[nodiscard]] result<void> check_is_unused() const noexcept {
-    if (parts().stats.opened == 0 && parts().node_prefix.empty()) return {};
-    return error{errc::invalid_option, "a hub gets its one node before its first connection"};
+  [[nodiscard]] result<void> check_wiring(services shared) const noexcept {
+    const auto refuse = [](const char* message) { return error{errc::invalid_option, message}; };
+    const auto is_foreign = [this](const plugin* it) {
+      return it != nullptr && !it->extends(host());
+    };
+    if (parts().stats.opened > 0 || !parts().node_prefix.empty()) {
+      return refuse("a hub gets its one node before its first connection");
+    }
+    if (shared_.link.has_node_) return refuse("each node needs a backplane of its own");
+    if (is_foreign(shared.cursors) || is_foreign(shared.presence)) {
+      return refuse("a node's services must be its own hub's");
+    }
+    return {};
   }
 
   void on_subscribed(subscription& member, json::view /*recover*/) override {
@@ -77,7 +89,10 @@ class node final : public plugin {
     if (how.relay) channels_.open<detail::event_channel>(channel.name()).publish(event, how);
   }
 
-  void on_report(metrics& out) const override { shared_.stats.report(out); }
+  void on_report(metrics& out) const override {
+    shared_.stats.report(out);
+    out.counter("cluster.dropped", shared_.link.dropped());
+  }
 
   detail::context shared_;
   detail::channel_table channels_{shared_};

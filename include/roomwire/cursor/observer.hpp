@@ -38,6 +38,9 @@ class observer {
   /// The data of the cursors in one flush.
   virtual void on_moves(std::string_view /*topic*/, std::span<const keyed_value> /*moves*/) {}
   virtual void on_remove(std::string_view /*topic*/, std::string_view /*key*/) {}
+
+  /// `service::clear` has emptied the topic, of placed cursors too.
+  virtual void on_cleared(std::string_view /*topic*/) {}
 };
 
 }  // namespace roomwire::cursor

@@ -114,7 +114,8 @@ class service final : public plugin {
     return all;
   }
 
-  /// Removes every cursor, telling the watchers, and forgets every rect. The totals stay.
+  /// Removes every cursor, telling the watchers, and forgets every rect. The totals stay. In a
+  /// cluster, the other nodes' cursors are back a round trip later.
   void clear() {
     in_turn([this] {
       guests_.for_each_seat([this](detail::seat& at) {
@@ -146,8 +147,9 @@ class service final : public plugin {
             topic, key);
   }
 
-  /// Sets the one observer, or with null removes it, which must be done before it goes.
-  void observe(observer* watcher) noexcept { shared_.observer = watcher; }
+  /// An observer must be removed before it goes. Neither call is for inside an observer's notice.
+  void add_observer(observer& added) { shared_.observers.add(added); }
+  void remove_observer(observer& removed) noexcept { shared_.observers.remove(removed); }
 
   [[nodiscard]] const service_stats& stats() const noexcept { return shared_.stats; }
 

@@ -25,7 +25,7 @@ struct options {
   std::string key = "id";
   /// Fields that go out live, and are never in a `state` or `heartbeat`.
   std::vector<std::string> transient{};
-  /// Tells this hub's writes from those of other hubs. Each hub of a cluster needs its own.
+  /// Of two hubs' writes with one count, the higher node's wins. They agree without it too.
   std::uint64_t node = 0;
 
   /// At most 256 KiB.

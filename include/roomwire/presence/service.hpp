@@ -132,9 +132,11 @@ class service final : public plugin {
   [[nodiscard]] const service_stats& stats() const noexcept { return shared_.stats; }
 
   // Several hubs. Each tells the others its shares, and applies the latest that it has of theirs.
+  // A `cluster::node` does this for you, so with one leave `apply`, `withdraw` and `drop` alone.
 
-  /// Sets the one observer, or with null removes it, which must be done before it goes.
-  void observe(observer* watcher) noexcept { shared_.watcher = watcher; }
+  /// An observer must be removed before it goes. Neither call is for inside an observer's notice.
+  void add_observer(observer& added) { shared_.observers.add(added); }
+  void remove_observer(observer& removed) noexcept { shared_.observers.remove(removed); }
 
   /// What this hub holds of a topic's members, in the order they joined.
   [[nodiscard]] std::vector<keyed_share> local_shares(std::string_view topic) const {

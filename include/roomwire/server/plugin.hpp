@@ -26,6 +26,8 @@ class plugin : protected listener {
     parts().gate.forget(this);
   }
 
+  [[nodiscard]] bool extends(const hub_base& host) const noexcept { return hub_ == &host; }
+
  protected:
   explicit plugin(hub_base& host) : hub_{&host} { parts().listeners.all_.push_back(this); }
 

@@ -108,7 +108,7 @@ class cursor_mirror final : public mirror {
   }
 
   bool place(const their_cursor& which, json::view data) {
-    return shared().accepts(cursors_->place(topic(), which.key, which.user, data));
+    return accepts(cursors_->place(topic(), which.key, which.user, data));
   }
 
   their_cursors::iterator erase(their_cursors::iterator which) {

@@ -28,6 +28,15 @@ class mirror : public channel {
     flush_soon();
   }
 
+  /// The hub has lost its copies of the other nodes' entries.
+  void ask_everyone_again() {
+    for (auto& [node, each] : sources_) {
+      each.copy = copy_state::stale;
+      each.fall_behind(shared().now());
+      wake_by(each.next_deadline());
+    }
+  }
+
   void on_listening() override {
     const time_point now = shared().now();
     is_alone_from_ = now + shared().options.heartbeat;
@@ -69,6 +78,12 @@ class mirror : public channel {
   /// How many entries the topic has, on all nodes.
   [[nodiscard]] virtual std::size_t size() const = 0;
 
+  /// Takes the hub's answer to an entry, in `apply`. One that met a cap is asked for again.
+  bool accepts(const result<void>& outcome) noexcept {
+    if (!outcome && outcome.error().code == errc::limit_reached) has_met_cap_ = true;
+    return shared().accepts(outcome);
+  }
+
   /// Where to append an entry.
   std::string& next_entry() {
     if (shared().entries.size() >= page_bytes) send_page(false);
@@ -97,6 +112,8 @@ class mirror : public channel {
 
     copy_state copy = copy_state::whole;
     std::uint64_t round = 0;
+    /// The hub has had no room for an entry of this round.
+    bool is_partial = false;
   };
 
   static constexpr std::uint64_t every_round = ~std::uint64_t{0};
@@ -171,13 +188,16 @@ class mirror : public channel {
 
     if (in.is_first) {
       from.copy = copy_state::loading;
+      from.is_partial = false;
       ++from.round;
     }
     apply(in, from.round);
+    if (std::exchange(has_met_cap_, false)) from.is_partial = true;
     if (in.is_last && from.copy == copy_state::loading) {
       sweep(in.from.node, from.round);
       from.copy = copy_state::whole;
     }
+    if (from.is_partial && from.copy == copy_state::whole) from.copy = copy_state::stale;
   }
 
   void drop(std::uint64_t node) {
@@ -223,6 +243,7 @@ class mirror : public channel {
   std::uint64_t seq_ = 0;
   std::map<std::uint64_t, source> sources_;
   bool is_occupied_ = false;
+  bool has_met_cap_ = false;
 
   kind writing_ = kind::changes;
   bool is_first_page_ = false;

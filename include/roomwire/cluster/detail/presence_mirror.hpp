@@ -48,7 +48,7 @@ class presence_mirror final : public mirror {
       if (!held) {
         members_->withdraw(node, topic(), key);
         rounds_.erase({node, std::string{key}});
-      } else if (shared().accepts(members_->apply(node, topic(), key, *held))) {
+      } else if (accepts(members_->apply(node, topic(), key, *held))) {
         rounds_[{node, std::string{key}}] = round;
       }
     }

@@ -15,15 +15,18 @@ template <class Observer, class Service, class Mirror>
 class relay : public Observer {
  public:
   relay(channel_table& channels, Service& service) : channels_{&channels}, service_{&service} {
-    service.observe(this);
+    service.add_observer(*this);
   }
-  ~relay() override { service_->observe(nullptr); }
+  ~relay() override { service_->remove_observer(*this); }
 
   void on_occupied(std::string_view topic) override { mirror_of(topic).set_occupied(true); }
   void on_vacated(std::string_view topic) override { mirror_of(topic).set_occupied(false); }
 
  protected:
   Mirror& mirror_of(std::string_view topic) { return channels_->open<Mirror>(topic, *service_); }
+  [[nodiscard]] Mirror* find_mirror(std::string_view topic) {
+    return channels_->find<Mirror>(topic);
+  }
 
  private:
   channel_table* channels_;
@@ -42,6 +45,9 @@ class cursor_relay final : public relay<cursor::observer, cursor::service, curso
   }
   void on_remove(std::string_view topic, std::string_view key) override {
     mirror_of(topic).remove(key);
+  }
+  void on_cleared(std::string_view topic) override {
+    if (cursor_mirror* const found = find_mirror(topic)) found->ask_everyone_again();
   }
 };
 

@@ -6,6 +6,7 @@
 #include <roomwire/cursor/options.hpp>
 #include <roomwire/cursor/service_stats.hpp>
 #include <roomwire/cursor/spatial_index.hpp>
+#include <roomwire/server/detail/observer_list.hpp>
 #include <roomwire/server/hub_parts.hpp>
 
 #include <utility>
@@ -31,13 +32,13 @@ struct context {
 
   template <class Notice, class... Args>
   void tell_observer(Notice notice, const Args&... args) const {
-    if (observer != nullptr) hub.turns.guarded([&] { (observer->*notice)(args...); });
+    observers.tell(hub.turns, notice, args...);
   }
 
   hub_parts& hub;
   const cursor::options options;
   service_stats stats;
-  cursor::observer* observer = nullptr;
+  roomwire::detail::observer_list<observer> observers;
   detail::courier courier{hub};
 
   spatial_index index;

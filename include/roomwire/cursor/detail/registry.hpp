@@ -87,6 +87,7 @@ class registry {
       while (left.size() > 0) each->remove(*left.at(left.by_joining().begin()->second));
       each->placed.clear();
       each->reset();
+      shared_->tell_observer(&observer::on_cleared, each->topic());
       free_if_empty(*each);
     }
   }

@@ -186,7 +186,7 @@ class room {
     }
     board_.commit(shared_->movers);
     audience_.flush(shared_->movers);
-    if (shared_->observer != nullptr) report_local_movers();
+    if (!shared_->observers.empty()) report_local_movers();
   }
 
   void report_local_movers() {

@@ -5,6 +5,7 @@
 #include <roomwire/presence/observer.hpp>
 #include <roomwire/presence/options.hpp>
 #include <roomwire/presence/service_stats.hpp>
+#include <roomwire/server/detail/observer_list.hpp>
 #include <roomwire/server/hub_parts.hpp>
 
 #include <cstdint>
@@ -46,7 +47,7 @@ struct context {
 
   template <class Notice, class... Args>
   void tell_observer(Notice notice, const Args&... args) {
-    if (watcher != nullptr) hub.turns.guarded([&] { (watcher->*notice)(args...); });
+    observers.tell(hub.turns, notice, args...);
   }
 
   send_status send(outgoing& out, subscription& to) {
@@ -58,7 +59,7 @@ struct context {
   const void* owner;
   std::shared_ptr<const options> chosen;
   service_stats stats;
-  observer* watcher = nullptr;
+  roomwire::detail::observer_list<observer> observers;
   std::function<void(std::string_view, const change&)> on_change;
   std::function<void(connection_id, std::string_view, const error&)> on_refusal;
   /// Turns never nest, so one frame serves all that is not kept.

@@ -90,7 +90,7 @@ class registry {
 
     // A topic is occupied before its first share, and vacated after its last withdrawal.
     if (!place.is_occupied) touch(place);
-    if (shared_->watcher != nullptr && members.local_version() != version_before) {
+    if (!shared_->observers.empty() && members.local_version() != version_before) {
       if (const share* const held = members.local_share(key)) {
         shared_->tell_observer(&observer::on_share, place.name, key, *held);
       } else {
