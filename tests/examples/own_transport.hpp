@@ -49,7 +49,7 @@ class toy_adapter {
     server.max_message_size = hub.options().max_payload;
     server.on_open = [&](toy::socket& socket) {
       toy_transport& transport = transports_.try_emplace(&socket, socket).first->second;
-      transport.id = hub.opened(transport);
+      hub.opened(transport, {}, transport.id);  // Sets the id before any callback can need it.
     };
     server.on_message = [&](toy::socket& socket, bool binary, std::string_view bytes) {
       const auto kind = binary ? roomwire::message_kind::binary : roomwire::message_kind::text;
