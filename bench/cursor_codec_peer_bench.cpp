@@ -174,6 +174,9 @@ const bench::headline vs_simdjson({"decode_vs_simdjson",
                                    "a warm 221-cursor bulk, keys resolved, against its JSON",
                                    bench::time_ratio{"cursor_decode/simdjson", our_decode},
                                    bench::at_least(25)});
+const bench::headline full_keys_vs_simdjson(
+    {"decode_schema_1_vs_simdjson", "a bulk with full keys, against its JSON",
+     bench::time_ratio{"cursor_decode/simdjson", "cursor_decode/schema1/jumping"}});
 const bench::headline vs_protobuf({"decode_vs_protobuf",
                                    "the same, as repeated (id, x, y) messages",
                                    bench::time_ratio{"cursor_decode/protobuf", our_decode},
