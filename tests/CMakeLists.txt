@@ -1,5 +1,3 @@
-set(ROOMWIRE_TEST_BATCH_SIZE 4 CACHE STRING "Test files compiled as one unit; 0 for a whole folder")
-
 find_package(Catch2 REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -26,8 +24,8 @@ function(roomwire_add_tests name)
   target_link_libraries(${name}_tests PRIVATE
     roomwire::roomwire roomwire_warnings roomwire_sanitizers ${catch_main} Threads::Threads
     ${arg_LIBRARIES})
-  set_target_properties(${name}_tests PROPERTIES
-    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${ROOMWIRE_TEST_BATCH_SIZE})
+  # One unit, in CI and out of it: other groupings would differ in which includes they can omit.
+  set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
 

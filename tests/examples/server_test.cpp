@@ -1,3 +1,4 @@
+#include <roomwire/base/byte_writer.hpp>
 #include <roomwire/server/codec_publisher.hpp>
 #include <roomwire/server/hub.hpp>
 #include <roomwire/server/recovery.hpp>
