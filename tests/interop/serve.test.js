@@ -215,21 +215,29 @@ describe('the room', () => {
 
   for (const [flag, timesPassedOver] of [
     ['--backpressure', ({ cursor }) => cursor.bpSkips],
-    ['--max-backpressure', ({ presence }) => presence.resyncs],
+    ['--max-backpressure', ({ hub }) => hub.droppedOverBackpressure],
   ]) {
     test(`${flag} passes over a client with a queue, which then catches up`, async (t) => {
       const server = await serve(t, flag, '1');
       const topics = Array.from({ length: 20 }, (_, index) => `room-${index}`);
       const client = await (await Client.open(t, server, 'ann', { schema: 2 })).join(...topics);
+      // Only full kernel buffers are sure to make a queue.
+      const padding = 'p'.repeat(7000);
       let x = 0;
-      await eventually(async () => {
+      const changeAll = () => {
         x++;
         for (const topic of topics) {
-          client.move(topic, { x, y: 0 });
+          client.move(topic, { x, y: 0, padding });
           client.update(topic, { x });
         }
+      };
+      client.socket.pause();
+      await eventually(async () => {
+        changeAll();
         assert.ok(timesPassedOver(await server.stats()) > 0);
-      });
+      }, 60_000);
+      changeAll();
+      client.socket.resume();
       await eventually(() => {
         for (const topic of topics) {
           assert.deepEqual([client.cursors(topic).ann?.x, client.roster(topic).ann?.x], [x, x]);
