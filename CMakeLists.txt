@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21...3.31)
-project(roomwire VERSION 0.1.0 LANGUAGES CXX
+project(roomwire VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Live cursors and presence over WebSocket")
 
 add_library(roomwire INTERFACE)

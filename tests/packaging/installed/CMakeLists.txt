@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(board LANGUAGES CXX)
 add_executable(board room.cpp)
 
-find_package(roomwire 0.1 REQUIRED)
+find_package(roomwire 0.2 REQUIRED)
 target_link_libraries(board PRIVATE roomwire::roomwire)
 
 add_executable(compiled_board EXCLUDE_FROM_ALL room.cpp)
