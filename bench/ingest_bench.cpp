@@ -23,7 +23,7 @@ using namespace roomwire;
 void hub_ingest(benchmark::State& state, const bench::move_spelling& spelling) {
   const std::vector<bench::spelled_move> moves = bench::spelled_moves(spelling);
   bench::copying_socket socket;
-  hub<int> host{seed{1}, {.reads_type_anywhere = true}};
+  hub<int> host{seed{1}, {.read_type_anywhere = true}};
   cursor::service cursors{host, [](int number) { return json::object{}.add("id", number); }};
 
   // One client for each topic.

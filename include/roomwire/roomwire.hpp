@@ -117,7 +117,6 @@
 #include <roomwire/server/publish_options.hpp>
 #include <roomwire/server/recovery.hpp>
 #include <roomwire/server/recovery_options.hpp>
-#include <roomwire/server/refusal_table.hpp>
 #include <roomwire/server/requester.hpp>
 #include <roomwire/server/room_access.hpp>
 #include <roomwire/server/room_service.hpp>

@@ -79,7 +79,7 @@ TEST_CASE("a hidden cursor stays in the list with its state, on either wire") {
 
 TEST_CASE("a cursor that is out of view leaves the list, unless the store keeps it") {
   const bool keeps = GENERATE(false, true);
-  board run{{.keeps_out_of_view = keeps}};
+  board run{{.keep_out_of_view = keeps}};
   run.start();
   CHECK(run.tell(false, {{change_kind::out_of_view, "a"}, {change_kind::join, "b"}}) ==
         lines{keeps ? "~a +b" : "-a"});

@@ -15,7 +15,7 @@ std::string read(std::string_view url) {
                     std::to_string(parts->port) + '|' + parts->prefix;
   if (!parts->socket_path.empty()) all += " at " + parts->socket_path;
   if (const auto& tls = parts->tls) {
-    all += (tls->verifies ? " verified " : " unverified ") + tls->ca_file + '|' +
+    all += (tls->verify_peer ? " verified " : " unverified ") + tls->ca_file + '|' +
            tls->certificate_file + '|' + tls->key_file + '|' + tls->server_name;
   }
   return all;

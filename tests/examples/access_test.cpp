@@ -88,7 +88,7 @@ TEST_CASE("the manual's editor becomes a viewer, and both ends hear why") {
     return roomwire::verdict{user.is_editor || !draws};
   });
 
-  hub.on_denied([&](roomwire::connection_id, account& user, const roomwire::refusal& refused) {
+  hub.on_refusal([&](roomwire::connection_id, account& user, const roomwire::refusal& refused) {
     log.push_back(user.id + ": " + std::string{refused.reason});
   });
 

@@ -81,7 +81,7 @@ struct tab {
   /// The cause of that request's refusal; empty if it has none.
   [[nodiscard]] std::string_view refusal(std::string_view service, roomwire::access wants) const {
     const auto found = client.refusal_of({"plans", service, wants});
-    return found ? name_of(found->cause) : "";
+    return found ? to_string(found->cause) : "";
   }
 
   roomwire::client client{
@@ -167,7 +167,7 @@ struct stage {
 
   tab& wait_for(tab& page) {
     const auto is_in = [&] {
-      return page.cursors.is_live() && page.people.is_live() && page.reactions.is_ready();
+      return page.cursors.is_live() && page.people.is_live() && page.reactions.is_live();
     };
     if (!until(is_in)) throw std::runtime_error{"a tab did not get onto the board"};
     return page;

@@ -50,7 +50,7 @@ class rooms {
     hub.authorise([this](const roomwire::access_request& asked, const account& user) {
       return allows(asked, user);
     });
-    hub.on_denied([&log](connection_id, account& user, const roomwire::refusal& denial) {
+    hub.on_refusal([&log](connection_id, account& user, const roomwire::refusal& denial) {
       log << describe(user, denial).str() << '\n';
     });
     hub.on_open([this](connection_id id, account& user) { close_at_expiry(id, user); });
@@ -81,8 +81,8 @@ class rooms {
         .add("user", user.id)
         .add("board", denial.topic)
         .add("service", denial.service)
-        .add("wants", name_of(denial.wants))
-        .add("cause", name_of(denial.cause));
+        .add("wants", to_string(denial.wants))
+        .add("cause", to_string(denial.cause));
   }
 
   /// A viewer may have a status and react, but has no cursor. If this throws, it is asked again.

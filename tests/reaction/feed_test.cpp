@@ -52,9 +52,9 @@ TEST_CASE("the manual's client hears a reaction, and the sender hears of a refus
                                       }};
   const auto elsewhere = client.subscribe("lobby");
   CHECK(board.send("emoji").error().code == roomwire::errc::closed);
-  CHECK_FALSE(board.is_ready());
+  CHECK_FALSE(board.is_live());
   for (visitor* const each : {&ann, &bob}) each->exchange();
-  CHECK(board.is_ready());
+  CHECK(board.is_live());
 
   const auto sent = board.send("click", roomwire::json::object{}.add("x", 120).add("y", 48));
   CHECK(sent);

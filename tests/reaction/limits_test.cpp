@@ -115,8 +115,8 @@ TEST_CASE("an option that is out of range is named") {
   CHECK(refusal({.events = {"\""}}) == "events");
   CHECK(refusal({.per_second = 0}) == "per_second");
   CHECK(refusal({.burst = 0}) == "burst");
-  CHECK(refusal({.max_frame_bytes = 65'537}) == "max_frame_bytes");
-  CHECK(refusal({.flush_interval = 0ms}) == "flush_interval");
+  CHECK(refusal({.max_reaction_bytes = 65'537}) == "max_reaction_bytes");
+  CHECK(refusal({.topic_throttle = 0ms}) == "topic_throttle");
   CHECK(refusal({.max_per_flush = 0}) == "max_per_flush");
   CHECK_THROWS_AS(site{reaction::options{.burst = 0}}, failure);
 }

@@ -168,7 +168,7 @@ TEST_CASE("a full room is told of even past max_refusals") {
 
 TEST_CASE("a control frame whose type is not first is counted and explained, or read on request") {
   const bool reads = GENERATE(false, true);
-  guarded_board board{{}, {.reads_type_anywhere = reads}};
+  guarded_board board{{}, {.read_type_anywhere = reads}};
   limit_log host{board.hub};
   std::string marks;
   board.hub.on_message([&](auto, auto&, const client_message& in) {

@@ -169,7 +169,7 @@ TEST_CASE("requests share one pending check, and its late answer counts") {
 }
 
 TEST_CASE("an approval that comes after the participant has gone leaves nothing") {
-  station it{{.outlasts_channel = GENERATE(false, true)}};
+  station it{{.outlast_channel = GENERATE(false, true)}};
   slow_check host{it.server};
   it.ann.ask("listen", "a");
   lines expected{"denied a", "removed a"};
@@ -186,7 +186,7 @@ TEST_CASE("an approval that comes after the participant has gone leaves nothing"
 }
 
 TEST_CASE("a revoke removes one participant, even one in use, and no other") {
-  station it{{.outlasts_channel = GENERATE(false, true)}};
+  station it{{.outlast_channel = GENERATE(false, true)}};
   it.service.on_answer = [](radio_participant& who) { who.is_kept = true; };
   it.ann.ask("listen", "a");
   it.ann.ask("listen", "b");
@@ -201,7 +201,7 @@ TEST_CASE("a revoke removes one participant, even one in use, and no other") {
 TEST_CASE("a participant outlasts its channel only if the service says so and it is in use") {
   const bool outlasts = GENERATE(false, true);
   const bool in_use = GENERATE(false, true);
-  station it{{.outlasts_channel = outlasts}};
+  station it{{.outlast_channel = outlasts}};
   it.service.on_answer = [in_use](radio_participant& who) { who.is_kept = in_use; };
   it.ann.ask("listen", "a");
   it.ann.ask("unsubscribe", "__radio:a");
@@ -214,7 +214,7 @@ TEST_CASE("a participant outlasts its channel only if the service says so and it
 }
 
 TEST_CASE("a closed connection's participants have gone when the host hears of it") {
-  station it{{.outlasts_channel = GENERATE(false, true)}};
+  station it{{.outlast_channel = GENERATE(false, true)}};
   it.service.on_answer = [](radio_participant& who) { who.is_kept = true; };
   it.ann.ask("listen", "a");
   bool was_empty = false;

@@ -263,7 +263,7 @@ struct host {
     hub.on_subscribe(hook);
     hub.on_unsubscribe(hook);
     hub.on_drain(hook);
-    hub.on_denied(hook);
+    hub.on_refusal(hook);
     hub.on_limit(hook);
     people.on_change(hook);
     people.on_refusal(hook);

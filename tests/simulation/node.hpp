@@ -48,7 +48,7 @@ class node {
     hub.authorise([this](const roomwire::access_request& asked, const account& who) {
       return decide(asked, who);
     });
-    hub.on_denied([this](roomwire::connection_id id, account&, const roomwire::refusal& told) {
+    hub.on_refusal([this](roomwire::connection_id id, account&, const roomwire::refusal& told) {
       if (told.service == "hub" && told.cause != roomwire::refusal_cause::denied) {
         retried_.push_back(id);
       }

@@ -72,14 +72,14 @@ class beast_listener {
    private:
     using error_code = boost::system::error_code;
 
-    /// With one, a crowd would wait for as many turns of a busy loop as it has people.
-    static constexpr int accepts_in_a_turn = 16;
+    /// With one, a crowd would wait for as many iterations of a busy loop as it has people.
+    static constexpr int accepts_at_once = 16;
 
     void take(tcp::socket socket) {
       error_code none_left;
       for (int taken = 1; !none_left; ++taken) {
         detail::throw_later(pause_.get_executor(), [&] { on_socket_(std::move(socket)); });
-        if (taken == accepts_in_a_turn) break;
+        if (taken == accepts_at_once) break;
         socket = acceptor_.accept(none_left);
       }
       accept();

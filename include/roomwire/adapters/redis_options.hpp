@@ -25,7 +25,7 @@ struct redis_tls_options {
   /// The name to ask for by SNI and to find in the certificate. Empty for the host.
   std::string server_name{};
   /// False takes any certificate, so whoever is on the path can pose as Redis.
-  bool verifies = true;
+  bool verify_peer = true;
 };
 
 /// The options of `redis_backplane`.
@@ -143,8 +143,8 @@ inline result<void> read_redis_tls_parameter(std::string_view name, std::string_
         "the TLS parameters of a Redis URL are ssl_ca_certs, ssl_certfile, ssl_keyfile, "
         "ssl_server_name and ssl_cert_reqs");
   }
-  out.verifies = value != "none" && value != "CERT_NONE";
-  if (!out.verifies || value == "required" || value == "CERT_REQUIRED") return {};
+  out.verify_peer = value != "none" && value != "CERT_NONE";
+  if (!out.verify_peer || value == "required" || value == "CERT_REQUIRED") return {};
   return bad_redis_url("ssl_cert_reqs in a Redis URL is required or none");
 }
 

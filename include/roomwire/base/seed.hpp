@@ -61,6 +61,7 @@ class seed {
   }
 
   /// Whether it is one number below a million, as in a test, and so may be the same in every run.
+  /// It is not for users, and may change.
   [[nodiscard]] constexpr bool is_small() const noexcept {
     return key_[1] == 0 && key_[0] < 1'000'000;
   }

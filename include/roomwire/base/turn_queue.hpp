@@ -67,7 +67,8 @@ class turn_queue {
     return true;
   }
 
-  /// From a handler: holds its exception as `guarded` does, or outside `enter` throws it on.
+  /// From a handler: holds its exception as `guarded` does, or outside `enter` throws it on. It
+  /// is not for users, and may change.
   void hold_current_exception();
 
  private:

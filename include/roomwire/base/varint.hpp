@@ -19,7 +19,7 @@ constexpr std::size_t varint_size(std::uint64_t value) noexcept {
 
 namespace detail {
 
-/// Writes unsigned LEB128 at `out`, which has room for it, and returns the end.
+/// Writes unsigned LEB128 at `out`, which has space for it, and returns the end.
 constexpr char* put_varint(char* out, std::uint64_t value) noexcept {
   for (; value >= 0x80; value >>= 7U) *out++ = static_cast<char>(value | 0x80U);
   *out++ = static_cast<char>(value);

@@ -38,7 +38,7 @@ class client_channel {
   /// Fails for text that is past the client's `max_control_frame_bytes`.
   [[nodiscard]] result<void> check_frame(json::view text) const noexcept;
 
-  /// The same for the default limit, which every server takes.
+  /// Superseded by `check_frame`, since it knows only the default limit.
   static result<void> check_control(json::view text) noexcept;
 
   /// Calls one of the application's functions, unless there is none, under the client's rules for

@@ -18,7 +18,7 @@
 
 namespace roomwire::cursor {
 
-/// Cursor data and users nest at most this deep, which leaves room for the envelope around them.
+/// Cursor data and users nest at most this deep, which allows for the envelope around them.
 inline constexpr std::size_t max_data_depth = 64;
 
 /// The longest key of a cursor.

@@ -71,6 +71,9 @@ class spatial_index {
     return copy_places(area, place_writer<Writer>{ids_.data(), out}).out;
   }
 
+  /// @cond
+  // For the cursor service: these are not for users, and may change.
+
   /// The id at each place of the index. The matches of a query have places near each other, so data
   /// that is laid out in this order is read with fewer cache misses.
   [[nodiscard]] std::span<const std::uint32_t> ids() const noexcept { return ids_; }
@@ -102,6 +105,7 @@ class spatial_index {
     }
     return out;
   }
+  /// @endcond
 
   /// Those that left the region of the latest query.
   [[nodiscard]] std::span<const std::uint32_t> left() const noexcept {

@@ -19,7 +19,7 @@ struct store_options {
   /// What a server may make the store keep.
   store_limits limits{};
   /// Whether a cursor that the server says is `out_of_view` stays in `list`, as for a minimap.
-  bool keeps_out_of_view = false;
+  bool keep_out_of_view = false;
 };
 
 /// Names the first option that is out of range.

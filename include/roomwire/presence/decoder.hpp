@@ -48,7 +48,8 @@ class decoder {
     return event{kind, read_object(data, members_)};
   }
 
-  /// Whether a key of the last JSON event had a lone surrogate, which was read as U+FFFD.
+  /// Whether a key of the last JSON event had a lone surrogate, which was read as U+FFFD. It is for
+  /// `encode`: this is not for users, and may change.
   [[nodiscard]] bool replaced_any() const noexcept { return keys_.replaced_any(); }
 
  private:

@@ -15,7 +15,7 @@
 
 namespace roomwire::presence {
 
-/// Identities and updates nest at most this deep, which leaves room for the envelope around them.
+/// Identities and updates nest at most this deep, which allows for the envelope around them.
 inline constexpr std::size_t max_data_depth = 64;
 
 /// The longest key of a member.

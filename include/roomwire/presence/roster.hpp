@@ -63,14 +63,8 @@ class roster {
   /// The same, for fields that have distinct names. Their stamps are ignored.
   result<void> update(std::string_view key, std::uint64_t owner, std::span<const field> fields);
 
-  /// The same, but a field whose stamp has a count was written then, so a later write stands.
-  result<void> restore(std::string_view key, std::uint64_t owner, std::span<const field> fields);
-
   /// Removes an owner, if the member has it.
   void leave(std::string_view key, std::uint64_t owner);
-
-  /// Removes the transient and tab fields that would go with the owner, who stays.
-  void clear_own_fields(std::string_view key, std::uint64_t owner);
 
   // Reading. Views last until that member's value changes or it leaves.
 
@@ -91,39 +85,14 @@ class roster {
     }
   }
 
-  /// The same for the members that have transient fields, with those as the entry's value. Each
-  /// entry lasts for its call.
-  template <class Visit>
-  void walk_transient(std::uint64_t first, Visit visit) const {
-    for (auto at = with_transients_.lower_bound(first); at != with_transients_.end(); ++at) {
-      if (!visit(at->first, entry{at->second, transient_fields(at->second)})) return;
-    }
-  }
-
   /// The member's transient fields.
   [[nodiscard]] json::object transient_fields(std::string_view key) const;
-
-  /// The member's durable fields and this owner's tab fields, as `restore` takes them.
-  [[nodiscard]] std::vector<field> fields_of(std::string_view key, std::uint64_t owner) const;
 
   /// How many local owners the member has.
   [[nodiscard]] std::size_t owner_count(std::string_view key) const;
 
   /// Rises whenever `walk` would give something else.
   [[nodiscard]] std::uint64_t version() const noexcept { return version_; }
-
-  /// The size of all the keys and values that `walk` gives.
-  [[nodiscard]] std::size_t text_size() const noexcept { return text_size_; }
-
-  /// About how much memory the member takes; 0 if it is absent.
-  [[nodiscard]] std::size_t footprint(std::string_view key) const;
-
-  /// @{
-  /// The same, as it would be after a `join` or an `update`.
-  [[nodiscard]] std::size_t footprint_after(std::string_view key, json::view identity) const;
-  [[nodiscard]] std::size_t footprint_after(std::string_view key,
-                                            std::span<const field> fields) const;
-  /// @}
 
   // The diff window.
 
@@ -134,18 +103,6 @@ class roster {
   /// not const. Its time does not depend on the size of the roster.
   std::span<const change> take_changes();
 
-  /// The same, but only the changes that merge fields. Members that have joined, left or been
-  /// replaced stay touched, so that a crowd can be announced later and together.
-  std::span<const change> take_updates() { return window_.close_updates(*options_); }
-
-  /// Whether the member has joined, left or been replaced since `take_changes`.
-  [[nodiscard]] bool has_changed_membership(std::string_view key) const;
-
-  /// Call when done with the changes just taken, to free the memory that large ones view. True if
-  /// it keeps more than about 1 KiB for each member, for further updates. It frees that after a
-  /// window that had none.
-  bool release_changes();
-
   /// Call when clients are sent whole values, as in a `state` or `heartbeat`. Those wipe transient
   /// fields, so one that is set again counts as changed.
   void note_reading() noexcept { window_.note_reading(); }
@@ -154,12 +111,6 @@ class roster {
 
   /// What this node holds of a member, to pass to the others; null if it has no local owner.
   [[nodiscard]] const share* local_share(std::string_view key) const;
-
-  /// What was last applied for another node; null if that node does not hold the member.
-  [[nodiscard]] const share* remote_share(std::uint64_t node, std::string_view key) const;
-
-  /// Whether another node holds the member.
-  [[nodiscard]] bool is_held_by(std::uint64_t node, std::string_view key) const;
 
   /// How many members have a local owner.
   [[nodiscard]] std::size_t local_size() const noexcept { return local_size_; }
@@ -176,6 +127,57 @@ class roster {
   /// Makes later writes count above `count`. Given the time of day, a write also beats earlier ones
   /// that this node has not heard of yet. Nodes agree with or without it.
   void stamp_after(std::uint64_t count) noexcept { count_ = (std::max)(count_, count); }
+
+  /// @cond
+  // For the presence service: these are not for users, and may change.
+
+  /// As `update`, but a field whose stamp has a count was written then, so a later write stands.
+  result<void> restore(std::string_view key, std::uint64_t owner, std::span<const field> fields);
+
+  /// Removes the transient and tab fields that would go with the owner, who stays.
+  void clear_own_fields(std::string_view key, std::uint64_t owner);
+
+  /// As `walk`, for the members that have transient fields, with those as the entry's value. Each
+  /// entry lasts for its call.
+  template <class Visit>
+  void walk_transient(std::uint64_t first, Visit visit) const {
+    for (auto at = with_transients_.lower_bound(first); at != with_transients_.end(); ++at) {
+      if (!visit(at->first, entry{at->second, transient_fields(at->second)})) return;
+    }
+  }
+
+  /// The member's durable fields and this owner's tab fields, as `restore` takes them.
+  [[nodiscard]] std::vector<field> fields_of(std::string_view key, std::uint64_t owner) const;
+
+  /// The size of all the keys and values that `walk` gives.
+  [[nodiscard]] std::size_t text_size() const noexcept { return text_size_; }
+
+  /// About how much memory the member takes; 0 if it is absent.
+  [[nodiscard]] std::size_t footprint(std::string_view key) const;
+
+  /// The same, as it would be after a `join` or an `update`.
+  [[nodiscard]] std::size_t footprint_after(std::string_view key, json::view identity) const;
+  [[nodiscard]] std::size_t footprint_after(std::string_view key,
+                                            std::span<const field> fields) const;
+
+  /// As `take_changes`, but only those that merge fields. Members that have joined, left or been
+  /// replaced stay touched, so that a crowd can be announced later and together.
+  std::span<const change> take_updates() { return window_.close_updates(*options_); }
+
+  /// Whether the member has joined, left or been replaced since `take_changes`.
+  [[nodiscard]] bool has_changed_membership(std::string_view key) const;
+
+  /// Call when done with the changes just taken, to free the memory that large ones view. True if
+  /// it keeps more than about 1 KiB for each member, for further updates. It frees that after a
+  /// window that had none.
+  bool release_changes();
+
+  /// What was last applied for another node; null if that node does not hold the member.
+  [[nodiscard]] const share* remote_share(std::uint64_t node, std::string_view key) const;
+
+  /// Whether another node holds the member.
+  [[nodiscard]] bool is_held_by(std::uint64_t node, std::string_view key) const;
+  /// @endcond
 
  private:
   struct scratch {

@@ -41,7 +41,7 @@ class feed {
   }
 
   /// Whether the server has let this connection into the room, without which it refuses reactions.
-  [[nodiscard]] bool is_ready() const { return room_.is_acknowledged(); }
+  [[nodiscard]] bool is_live() const { return room_.is_acknowledged(); }
 
  private:
   client* client_;

@@ -25,10 +25,10 @@ struct options {
   /// Reactions that a connection may send at once after a rest, from 1 to 1,000.
   std::uint32_t burst = 20;
   /// The longest frame, up to 64 KiB. The hub's limit on control frames applies as well.
-  std::size_t max_frame_bytes = 1024;
+  std::size_t max_reaction_bytes = 1024;
 
   /// The least time between two flushes of one room.
-  duration flush_interval = std::chrono::milliseconds{50};
+  duration topic_throttle = std::chrono::milliseconds{50};
   /// The reactions in one flush, from 1 to 1,000. It is also full once they come to 256 KiB.
   std::size_t max_per_flush = 32;
   /// A subscriber that has more than this queued misses reactions, which leaves the rest of its
@@ -46,11 +46,11 @@ inline result<void> validate(const options& chosen) noexcept {
     return refuse("per_second must be from 0.001 to a million");
   }
   if (chosen.burst == 0 || chosen.burst > 1000) return refuse("burst must be from 1 to 1,000");
-  if (chosen.max_frame_bytes == 0 || chosen.max_frame_bytes > 65536) {
-    return refuse("max_frame_bytes must be from 1 to 65,536");
+  if (chosen.max_reaction_bytes == 0 || chosen.max_reaction_bytes > 65536) {
+    return refuse("max_reaction_bytes must be from 1 to 65,536");
   }
-  if (!is_valid_delay(chosen.flush_interval) || chosen.flush_interval == duration::zero()) {
-    return refuse("flush_interval must be above 0 and at most a year");
+  if (!is_valid_delay(chosen.topic_throttle) || chosen.topic_throttle == duration::zero()) {
+    return refuse("topic_throttle must be above 0 and at most a year");
   }
   if (chosen.max_per_flush == 0 || chosen.max_per_flush > 1000) {
     return refuse("max_per_flush must be from 1 to 1,000");

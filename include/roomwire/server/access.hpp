@@ -62,13 +62,13 @@ class [[nodiscard]] verdict {
   [[nodiscard]] bool is_decided() const noexcept { return state_ != state::undecided; }
 
   /// Not allowed, but not for good: a plug-in should not remember it as a denial.
-  [[nodiscard]] bool is_failure() const noexcept {
+  [[nodiscard]] bool is_failed() const noexcept {
     return reason_ == denial::internal_error || reason_ == denial::rate_limited;
   }
 
   /// For one that is not allowed.
   [[nodiscard]] refusal_cause cause() const noexcept {
-    return is_failure() ? refusal_cause::failed : refusal_cause::denied;
+    return is_failed() ? refusal_cause::failed : refusal_cause::denied;
   }
 
   /// Not the host's answer: a close, unsubscribe or revoke has ended the check.

@@ -13,7 +13,7 @@
 
 namespace roomwire {
 
-/// An event's data nests at most this deep, which leaves room for a `batch` and an envelope.
+/// An event's data nests at most this deep, which allows for a `batch` and an envelope.
 inline constexpr std::size_t max_event_depth = json::max_depth - 3;
 
 /// Whether an event can go on the wire: its names are legal, and a client will not discard it for

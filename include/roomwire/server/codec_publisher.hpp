@@ -64,7 +64,7 @@ class codec_publisher final : public plugin {
   [[nodiscard]] Codec& codec() noexcept { return codec_; }
 
  private:
-  /// Leaves room for the frame's head under the size that clients discard.
+  /// Leaves space for the frame's head under the size that clients discard.
   static constexpr std::size_t max_payload = max_message_bytes - message::max_head_size;
 
   struct outgoing {

@@ -4,8 +4,8 @@
 #include <roomwire/base/turn_queue.hpp>
 #include <roomwire/server/access.hpp>
 #include <roomwire/server/connection.hpp>
+#include <roomwire/server/detail/refusal_table.hpp>
 #include <roomwire/server/options.hpp>
-#include <roomwire/server/refusal_table.hpp>
 #include <roomwire/server/stats.hpp>
 #include <roomwire/server/topic_table.hpp>
 
@@ -43,7 +43,7 @@ class gate {
   /// @cond
   // For the hub itself: these are not for users, and may change.
 
-  gate(const hub_options& options, const topic_table& topics, refusal_table& refusals,
+  gate(const hub_options& options, const topic_table& topics, detail::refusal_table& refusals,
        turn_queue& turns, hub_stats& stats) noexcept
       : options_{&options},
         topics_{&topics},
@@ -119,7 +119,7 @@ class gate {
   std::uint64_t tickets_ = 0;
   const hub_options* options_;
   const topic_table* topics_;
-  refusal_table* refusals_;
+  detail::refusal_table* refusals_;
   turn_queue* turns_;
   hub_stats* stats_;
 };

@@ -84,9 +84,9 @@ class hub final : public hub_base {
   }
 
   /// For each denial or failure of the check, each invalid name in a subscribe, and each request
-  /// that finds a room full, though not for the retries of that.
-  void on_denied(std::function<void(connection_id, User&, const refusal&)> hook) {
-    set_denial_hook(with_user(std::move(hook)));
+  /// that finds a room full, though not for the retries of that. `refusal::cause` says which.
+  void on_refusal(std::function<void(connection_id, User&, const refusal&)> hook) {
+    set_refusal_hook(with_user(std::move(hook)));
   }
 
   /// For each limit that has no other way to be heard of, such as a move that is too large or an

@@ -171,7 +171,7 @@ class hub_base {
 
   void send_to_each(std::vector<connection_id> ids, const envelope& event, bool compress);
 
-  /// Visits the subscribers of this moment that are still subscribed when their turn comes.
+  /// Visits the subscribers of this moment that are still subscribed when they are reached.
   template <class Visit>
   void walk_subscribers(std::string_view topic, Visit visit) {
     const topic_hold walked = parts_.topics.hold(topic);
@@ -197,7 +197,7 @@ class hub_base {
 
   void set_check(std::function<verdict(const access_request&)> check);
 
-  void set_denial_hook(std::function<void(connection_id, const refusal&)> hook) {
+  void set_refusal_hook(std::function<void(connection_id, const refusal&)> hook) {
     parts_.refusals.host_hook = std::move(hook);
   }
 

@@ -7,11 +7,11 @@
 #include <roomwire/server/connection_table.hpp>
 #include <roomwire/server/delivery.hpp>
 #include <roomwire/server/detail/flush_pacer.hpp>
+#include <roomwire/server/detail/refusal_table.hpp>
 #include <roomwire/server/gate.hpp>
 #include <roomwire/server/listener.hpp>
 #include <roomwire/server/memory_budget.hpp>
 #include <roomwire/server/options.hpp>
-#include <roomwire/server/refusal_table.hpp>
 #include <roomwire/server/stats.hpp>
 #include <roomwire/server/topic_table.hpp>
 
@@ -38,14 +38,6 @@ struct hub_parts {
     return node_prefix.empty() ? chosen : node_prefix;
   }
 
-  /// The number for a new key. Clients keep keys through a restart, so each run starts somewhere
-  /// else. A node has its prefix for that, and a test's seed counts from 1.
-  [[nodiscard]] std::uint64_t next_key_number() noexcept {
-    constexpr std::uint64_t twelve_digits = 100'000'000'000;
-    if (!node_prefix.empty() || seed.is_small()) return ++keys_made;
-    return twelve_digits + (seed.derive("keys").hash("first") % (8 * twelve_digits)) + ++keys_made;
-  }
-
   /// @{
   /// What the hub was made with.
   const roomwire::seed seed;
@@ -54,7 +46,7 @@ struct hub_parts {
   /// Empty, unless the hub is a node of a cluster. Then it starts each key that the hub makes up,
   /// in place of any `key_prefix`, and a seq means nothing without its epoch.
   std::string node_prefix;
-  /// How often `next_key_number` has been called.
+  /// For `plugin_api::next_key_number`: this is not for users, and may change.
   std::uint64_t keys_made = 0;
   /// @{
   /// What the hub's `stats` and `assertions` give.
@@ -80,12 +72,12 @@ struct hub_parts {
   topic_table topics{seed, options, listeners, stats};
   /// To send encoded messages.
   roomwire::delivery delivery{options, connections, listeners, limits, turns, stats};
-  /// Not for users: see `plugin_api::flush_period`.
+  /// @{
+  /// For `plugin_api` and `room_service`: these are not for users, and may change.
   detail::flush_pacer pacer{stats};
-  /// To charge what a plug-in keeps for clients.
   memory_budget budget{options, connections, delivery, clock, stats};
-  /// To tell clients of refused requests, and to retry them.
-  refusal_table refusals{seed, options, delivery, budget, clock, turns, stats};
+  detail::refusal_table refusals{seed, options, delivery, budget, clock, turns, stats};
+  /// @}
   /// To ask the host's check.
   roomwire::gate gate{options, topics, refusals, turns, stats};
 };

@@ -58,7 +58,7 @@ struct hub_options {
 
   /// Take a control frame wherever its `type` stands, for clients whose JSON library sorts members.
   /// Off, such a frame is counted and goes to the host, as the protocol has it.
-  bool reads_type_anywhere = false;
+  bool read_type_anywhere = false;
 };
 
 /// Names the first option that is out of range.

@@ -33,7 +33,8 @@ struct participant {
   bool has_passed_write = false;
   /// @}
   /// @{
-  /// Number the latest checks, so that the answer to an earlier one is ignored.
+  /// Number the latest checks, so that the answer to an earlier one is ignored. They are not for
+  /// users, and may change.
   std::uint64_t watch_question = 0;
   std::uint64_t write_question = 0;
   /// @}

@@ -67,10 +67,10 @@ class plugin : protected listener {
   /// the way to call a host's callback whose answer is not needed.
   void after_turn(std::function<void()> task) { parts().turns.postpone(this, std::move(task)); }
 
-  /// `hub_api().authorise`. The parentheses keep out the macro `check` of Unreal and Apple.
+  /// Superseded by `hub_api().ask`. The parentheses keep out the macro `check` of Unreal and Apple.
   void(check)(const connection& client, std::string_view topic, access wants,
               gate::answer_handler done) {
-    hub_api().authorise(client, topic, wants, std::move(done));
+    hub_api().ask(client, topic, wants, std::move(done));
   }
 
  private:

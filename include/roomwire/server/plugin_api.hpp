@@ -38,7 +38,14 @@ class plugin_api {
   }
 
   /// The number to end such a key with. None comes twice, nor in another run with a random seed.
-  [[nodiscard]] std::uint64_t next_key_number() const noexcept { return hub_->next_key_number(); }
+  [[nodiscard]] std::uint64_t next_key_number() const noexcept {
+    // Clients keep keys through a restart, so each run starts somewhere else. A node has its prefix
+    // for that, and a test's seed counts from 1.
+    constexpr std::uint64_t twelve_digits = 100'000'000'000;
+    const std::uint64_t count = ++hub_->keys_made;
+    if (!hub_->node_prefix.empty() || hub_->seed.is_small()) return count;
+    return twelve_digits + (seed_for("keys").hash("first") % (8 * twelve_digits)) + count;
+  }
 
   /// Whether a client may name this topic. A channel is refused.
   [[nodiscard]] result<void> check_client_topic(std::string_view name) const noexcept {
@@ -117,16 +124,16 @@ class plugin_api {
   // The host.
 
   /// For `hub.on_limit` alone, at most once a second. `message` is a string literal.
-  void tell_host_of_limit(const connection& client, std::string_view topic,
-                          const char* message) const {
+  void report_limit_to_host(const connection& client, std::string_view topic,
+                            const char* message) const {
     hub_->limits.tell_host(client.id(), {topic, service(), message});
   }
 
   /// Asks the host's check. `done` is called once, in this turn or a later one, while the
   /// connection still exists. A close, unsubscribe or revoke meanwhile makes the answer a denial.
   /// A failure is passed on as well: it is `room_service::ask` that tries again.
-  void authorise(const connection& client, std::string_view name, access wants,
-                 gate::answer_handler done) const {
+  void ask(const connection& client, std::string_view name, access wants,
+           gate::answer_handler done) const {
     (hub_->gate.check)(client, name, wants, owner_, std::move(done), service());
   }
 

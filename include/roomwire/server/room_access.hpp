@@ -12,12 +12,10 @@
 namespace roomwire {
 
 /// The part of a `room_service` that deals with the host's check. It keeps each participant's
-/// permissions, asks again after a failure or a recheck, and has the client told of refusals.
+/// permissions, asks again after a failure or a recheck, and has the client told of refusals. Only
+/// `room_service` derives from it.
 class room_access : public plugin {
  protected:
-  /// `service` is the name by which the host's check knows it.
-  room_access(hub_base& hub, std::string_view service) : plugin{hub, service} {}
-
   /// Says how a request that was allowed has turned out. `limit_reached` tells the client and the
   /// host that the room is full, and has `on_retry` called after a wait; anything else ends that.
   void note_outcome(connection& client, std::string_view topic, access wants,
@@ -30,6 +28,8 @@ class room_access : public plugin {
  private:
   template <class Room, std::derived_from<participant> Participant, class Connection>
   friend class room_service;
+
+  room_access(hub_base& hub, std::string_view service) : plugin{hub, service} {}
 
   using answer_callback = std::function<void(participant&, bool allowed)>;
 
@@ -57,8 +57,8 @@ class room_access : public plugin {
   void recheck_access(connection& client, const std::string& topic, access wants);
   void take_recheck(participant& who, access wants, const verdict& answer);
 
-  [[nodiscard]] refusal_table::retry retry_of(connection& client, std::string_view topic,
-                                              access wants);
+  [[nodiscard]] detail::refusal_table::retry retry_of(connection& client, std::string_view topic,
+                                                      access wants);
   void end_refusal(connection& client, std::string_view topic, access wants);
 
   std::uint64_t questions_ = 0;

@@ -22,7 +22,7 @@ struct room_service_options {
   /// The service's channel of topic T is this and then T. It starts with `__`.
   std::string channel_prefix{};
   /// Whether a connection that unsubscribes from the channel alone stays a participant.
-  bool outlasts_channel = false;
+  bool outlast_channel = false;
 
   /// @{
   /// At each of these the newcomer is refused, with `limit_reached`.
@@ -222,7 +222,7 @@ class room_service : public room_access {
     who.may_watch = permission::unasked;
     who.has_passed_watch = false;
     // The host's `on_close` comes before `on_closed`, and should find the participant gone.
-    if (!options_.outlasts_channel || !who.client->is_open()) return remove_participant(who);
+    if (!options_.outlast_channel || !who.client->is_open()) return remove_participant(who);
     remove_if_unused(who);
   }
 

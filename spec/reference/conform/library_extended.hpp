@@ -19,7 +19,7 @@ inline json::object as_answer(const cursor::extended_event& message) {
   json::array entries;
   for (const cursor::change& each : message.changes) {
     json::object entry;
-    entry.add("kind", change_name(each.kind)).add("key", each.key);
+    entry.add("kind", to_string(each.kind)).add("key", each.key);
     if (has_position(each.kind)) entry.add("x", bits_of(each.at.x)).add("y", bits_of(each.at.y));
     if (has_state(each.kind)) entry.add("state", each.value.str());
     if (each.kind == cursor::change_kind::join) entry.add("user", each.value.str());

@@ -101,7 +101,7 @@ inline void load_tls_files(SSL_CTX* context, const redis_tls_options& chosen) {
     if (SSL_CTX_load_verify_locations(context, chosen.ca_file.c_str(), nullptr) != 1) {
       fail_tls("cannot use the CA file " + chosen.ca_file);
     }
-  } else if (chosen.verifies && SSL_CTX_set_default_verify_paths(context) != 1) {
+  } else if (chosen.verify_peer && SSL_CTX_set_default_verify_paths(context) != 1) {
     fail_tls("cannot use the system's certificate authorities");
   }
   if (chosen.certificate_file.empty()) return;
@@ -130,7 +130,7 @@ inline redis_streams open_tls_streams(const redis_options& chosen, const redis_a
   SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
   // Replies carry their own lengths, so a cut one cannot pass for whole.
   SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF);
-  SSL_CTX_set_verify(context, chosen.tls->verifies ? SSL_VERIFY_PEER : SSL_VERIFY_NONE, nullptr);
+  SSL_CTX_set_verify(context, chosen.tls->verify_peer ? SSL_VERIFY_PEER : SSL_VERIFY_NONE, nullptr);
   load_tls_files(context, *chosen.tls);
   const std::string& name = chosen.tls->server_name.empty() ? chosen.host : chosen.tls->server_name;
   redis_streams both;

@@ -63,7 +63,7 @@ class core final : public room_service<room, member, sender> {
   core(hub_base& hub, options chosen, std::function<json::text(connection_id)> select)
       : room_service{hub,
                      {.channel_prefix = std::string{channel_prefix},
-                      .outlasts_channel = true,
+                      .outlast_channel = true,
                       .max_connections = unlimited,
                       .max_topics = unlimited,
                       .max_topics_per_connection = unlimited}},
@@ -133,7 +133,7 @@ class core final : public room_service<room, member, sender> {
     const std::size_t size = frame.object().str().size();
     if (who == nullptr) {
       refuse.forbidden();
-    } else if (size > shared_.options.max_frame_bytes) {
+    } else if (size > shared_.options.max_reaction_bytes) {
       refuse.too_large(who->topic, size);
     } else if (who->may_write == permission::granted || who->may_write == permission::denied) {
       const bool allowed = who->may_write == permission::granted;
@@ -215,7 +215,7 @@ class core final : public room_service<room, member, sender> {
     if (const result<void> sendable = check_sendable(sent); !sendable) {
       const error& cause = sendable.error();
       if (cause.code == errc::too_large || cause.code == errc::too_deep) {
-        hub_api().tell_host_of_limit(*who.client, who.topic, cause.message);
+        hub_api().report_limit_to_host(*who.client, who.topic, cause.message);
       }
       return refuse.invalid();
     }

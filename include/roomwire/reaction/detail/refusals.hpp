@@ -24,7 +24,7 @@ class refusals {
     tell(&service_stats::too_large, control_frame("error")
                                         .add("code", "REACTION_TOO_LARGE")
                                         .add("topic", topic)
-                                        .add("limit", shared_->options.max_frame_bytes)
+                                        .add("limit", shared_->options.max_reaction_bytes)
                                         .add("size", size));
   }
 

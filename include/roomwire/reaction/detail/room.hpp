@@ -87,7 +87,7 @@ class room {
     for (subscription* const member : topic_->subscribers()) messages += send(*member, whole_batch);
     hub.delivery().count_broadcast(*topic_, text_.size());
     ++shared_->stats.flushes;
-    next_flush_ = hub.clock().now() + hub.flush_period(shared_->options.flush_interval, messages);
+    next_flush_ = hub.clock().now() + hub.flush_period(shared_->options.topic_throttle, messages);
 
     shared_->envelopes.clear();
     // A room that is quiet again holds nothing of its busiest moment.
@@ -106,8 +106,8 @@ class room {
     delivery& out = shared_->hub.delivery();
     if (client.buffered_amount() > shared_->options.max_buffered_bytes || !out.would_take(client)) {
       ++shared_->stats.skipped_subscribers;
-      shared_->hub.tell_host_of_limit(client, topic_->name(),
-                                      "the connection is over max_buffered_bytes");
+      shared_->hub.report_limit_to_host(client, topic_->name(),
+                                        "the connection is over max_buffered_bytes");
       return 0;
     }
     if (wanted > 1 && client.has_capability("batch")) {

@@ -30,7 +30,7 @@ ROOMWIRE_DECL void gate::recheck(connection& client, const request_name& asked, 
       std::string{asked.topic}, std::string{asked.service}, asked.wants, kind::recheck, owner, {}};
   made.done = [this, &client, made, done = std::move(done)](const verdict& answer) {
     if (answer.is_cancelled() || !client.is_open()) return;
-    if (!answer.is_failure()) return done(answer);
+    if (!answer.is_failed()) return done(answer);
     const auto again = [this, &client, made, done] {
       recheck(client, {made.topic, made.service, made.wants}, made.owner, done);
     };
@@ -138,7 +138,7 @@ ROOMWIRE_DECL request_name gate::name_of(const pending& asked) const noexcept {
 ROOMWIRE_DECL void gate::finish(connection_id client, const pending& asked, const verdict& answer) {
   if (!answer.is_allowed()) ++stats_->denials;
   if (!answer.is_allowed() && !answer.is_cancelled() && asked.is != kind::hold) {
-    if (answer.is_failure()) ++stats_->failed_checks;
+    if (answer.is_failed()) ++stats_->failed_checks;
     refusals_->tell_host(client, {name_of(asked), answer.cause(), answer.reason()});
   }
   turns_->guarded([&] { asked.done(answer); });

@@ -28,7 +28,7 @@ class inbound {
     if (arrived.kind == message_kind::binary) return admitted(client, {});
     const std::size_t limit = parts_->options.max_control_frame_bytes;
     const bool oversized = bytes.size() > limit;
-    const bool may_be_read = may_be_control_frame(bytes) || parts_->options.reads_type_anywhere;
+    const bool may_be_read = may_be_control_frame(bytes) || parts_->options.read_type_anywhere;
     if (may_be_read && !oversized && offer_unparsed(client, bytes)) return false;
     if (!may_be_control_frame(bytes)) {
       if (!has_known_type(bytes)) return admitted(client, {});
@@ -86,7 +86,7 @@ class inbound {
   }
 
   static constexpr const char* unread_message =
-      "a control frame must start with {\"type\", unless reads_type_anywhere is set";
+      "a control frame must start with {\"type\", unless read_type_anywhere is set";
 
   /// These repeat part of the frame in many answers, so their cost grows faster than their size.
   [[nodiscard]] bool has_fixed_limit(std::string_view type) const {

@@ -37,10 +37,10 @@ ROOMWIRE_DECL bool recovery::on_replay(connection& client, const json::fields& f
   const auto since = frame["since"].as_unsigned();
   const json::text request_id = frame["reqId"];
   if (!is_nameable(client, *topic, request_id)) return true;
-  hub_api().authorise(client, *topic, access::subscribe,
-                      [this, &client, name = *topic, since, request_id](const verdict& answer) {
-                        replay(client, name, since, request_id, answer);
-                      });
+  hub_api().ask(client, *topic, access::subscribe,
+                [this, &client, name = *topic, since, request_id](const verdict& answer) {
+                  replay(client, name, since, request_id, answer);
+                });
   return true;
 }
 
@@ -85,10 +85,10 @@ ROOMWIRE_DECL bool recovery::on_resume(connection& client, const json::fields& f
         session->substr(0, max_session_size)};
     if (!is_nameable(client, topic) || !place_bookmark(client, topic, from)) continue;
     ++*unanswered;
-    hub_api().authorise(client, topic, access::subscribe,
-                        [this, &client, name = topic, from, answered](const verdict& answer) {
-                          resume(client, name, from, answer, answered);
-                        });
+    hub_api().ask(client, topic, access::subscribe,
+                  [this, &client, name = topic, from, answered](const verdict& answer) {
+                    resume(client, name, from, answer, answered);
+                  });
   }
   answered();
   return true;
@@ -116,7 +116,7 @@ ROOMWIRE_DECL void recovery::resume(connection& client, const std::string& topic
     return;
 
   // After a failure the bookmark stays, for the subscribe that the hub will try again.
-  std::optional<bookmark> mark = answer.is_failure() ? std::nullopt : take_bookmark(client, topic);
+  std::optional<bookmark> mark = answer.is_failed() ? std::nullopt : take_bookmark(client, topic);
   if (is_granted(client, topic, answer)) {
     topic_hold channel = parts().topics.hold(topic);
     catch_up_.recover(client, *channel, mark ? mark->position : from);

@@ -1,25 +1,21 @@
 #pragma once
 
 #include <roomwire/base/detail/linkage.hpp>
-#include <roomwire/server/refusal_table.hpp>
+#include <roomwire/server/detail/refusal_table.hpp>
 
 #include <algorithm>
 #include <chrono>
 #include <iterator>
 #include <utility>
 
-namespace roomwire {
-
-namespace detail {
+namespace roomwire::detail {
 
 inline json::object refusal_frame(std::string_view type, const request_name& asked) {
   return control_frame(type)
       .add("topic", asked.topic)
       .add("service", asked.service)
-      .add("wants", name_of(asked.wants));
+      .add("wants", to_string(asked.wants));
 }
-
-}  // namespace detail
 
 ROOMWIRE_DECL bool refusal_table::set(connection& client, const refusal& refused, retry again) {
   if (refused.cause == refusal_cause::full && cause_of(client.id(), refused) != refused.cause) {
@@ -193,8 +189,8 @@ ROOMWIRE_DECL void refusal_table::tell(connection& client, entries::value_type& 
   const auto& [topic, service, wants, is_recheck] = refused.first;
   if (is_recheck || !client.has_capability(refusals_capability)) return;
   refused.second.is_told = true;
-  delivery_->send_control(client, detail::refusal_frame("refused", {topic, service, wants})
-                                      .add("cause", name_of(refused.second.cause))
+  delivery_->send_control(client, refusal_frame("refused", {topic, service, wants})
+                                      .add("cause", to_string(refused.second.cause))
                                       .add("reason", refused.second.reason));
 }
 
@@ -203,10 +199,9 @@ ROOMWIRE_DECL refusal_table::entries::iterator refusal_table::remove(connection&
                                                                      entries::iterator at) {
   if (at->second.is_told) {
     const auto& [topic, service, wants, is_recheck] = at->first;
-    delivery_->send_control(client,
-                            detail::refusal_frame("refusal-ended", {topic, service, wants}));
+    delivery_->send_control(client, refusal_frame("refusal-ended", {topic, service, wants}));
   }
   return list.erase(at);
 }
 
-}  // namespace roomwire
+}  // namespace roomwire::detail

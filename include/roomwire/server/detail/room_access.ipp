@@ -50,8 +50,8 @@ ROOMWIRE_DECL void room_access::begin_question(participant& who, access wants,
 }
 
 ROOMWIRE_DECL void room_access::put_question(const access_question& asked) {
-  hub_api().authorise(*asked.client, asked.topic, asked.wants,
-                      [this, asked](const verdict& answer) { take_answer(asked, answer); });
+  hub_api().ask(*asked.client, asked.topic, asked.wants,
+                [this, asked](const verdict& answer) { take_answer(asked, answer); });
 }
 
 ROOMWIRE_DECL participant* room_access::asker_of(const access_question& asked) {
@@ -63,7 +63,7 @@ ROOMWIRE_DECL participant* room_access::asker_of(const access_question& asked) {
 
 ROOMWIRE_DECL void room_access::take_answer(const access_question& asked, const verdict& answer) {
   participant* who = asker_of(asked);
-  if (who == nullptr || (answer.is_failure() && retry_later(asked, answer))) return;
+  if (who == nullptr || (answer.is_failed() && retry_later(asked, answer))) return;
   connection& client = *asked.client;
   const bool allowed = answer.is_allowed() && client.is_open();
   detail::permission_of(*who, asked.wants) = allowed ? permission::granted : permission::denied;
@@ -72,7 +72,7 @@ ROOMWIRE_DECL void room_access::take_answer(const access_question& asked, const 
   hub_api().guarded([&] { asked.decided(*who, allowed); });
 
   // A failure that could not be kept for a retry is asked again at the client's next request.
-  who = answer.is_failure() ? participant_of(client.id(), asked.topic) : nullptr;
+  who = answer.is_failed() ? participant_of(client.id(), asked.topic) : nullptr;
   if (who != nullptr && detail::permission_of(*who, asked.wants) == permission::denied) {
     detail::permission_of(*who, asked.wants) = permission::unasked;
   }
@@ -90,7 +90,7 @@ ROOMWIRE_DECL bool room_access::retry_later(const access_question& asked, const 
 }
 
 ROOMWIRE_DECL void room_access::note_answer(participant& who, access wants, const verdict& answer) {
-  if (answer.is_failure() || answer.is_cancelled()) return;
+  if (answer.is_failed() || answer.is_cancelled()) return;
   connection& client = *who.client;
   const request_name asked{who.topic, hub_api().service(), wants};
   if (answer.is_allowed() || (wants != access::write && who.has_passed_watch)) {
@@ -99,9 +99,9 @@ ROOMWIRE_DECL void room_access::note_answer(participant& who, access wants, cons
     return parts().refusals.end(client, asked);
   }
   // A recheck finds a denied writer among the participants.
-  parts().refusals.set(
-      client, {asked, refusal_cause::denied, answer.reason()},
-      wants == access::write ? refusal_table::retry{this} : retry_of(client, who.topic, wants));
+  parts().refusals.set(client, {asked, refusal_cause::denied, answer.reason()},
+                       wants == access::write ? detail::refusal_table::retry{this}
+                                              : retry_of(client, who.topic, wants));
 }
 
 ROOMWIRE_DECL void room_access::recheck_participant(participant& who) {
@@ -136,8 +136,9 @@ ROOMWIRE_DECL void room_access::take_recheck(participant& who, access wants,
   if (had_passed && !answer.is_allowed()) withdraw_access(who, wants);
 }
 
-ROOMWIRE_DECL refusal_table::retry room_access::retry_of(connection& client, std::string_view topic,
-                                                         access wants) {
+ROOMWIRE_DECL detail::refusal_table::retry room_access::retry_of(connection& client,
+                                                                 std::string_view topic,
+                                                                 access wants) {
   const auto again = [this, &client, name = std::string{topic}, wants] {
     if (hub_api().guarded([&] { on_retry(client, name, wants); })) return;
     // The host's code has thrown, and one that waits for space must keep its retry.

@@ -34,7 +34,7 @@ class store_table {
 
  public:
   store_table(const client_channel& channel, const store_options& chosen)
-      : entries{channel, chosen.limits}, keeps_out_of_view_{chosen.keeps_out_of_view} {
+      : entries{channel, chosen.limits}, keeps_out_of_view_{chosen.keep_out_of_view} {
     if (chosen.smooth) motion.emplace();
   }
 

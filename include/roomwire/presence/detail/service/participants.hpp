@@ -39,7 +39,7 @@ class participants : public room_service<room, participant, connection_state> {
                const options& chosen)
       : room_service{hub,
                      {.channel_prefix = std::string{channel_prefix},
-                      .outlasts_channel = true,
+                      .outlast_channel = true,
                       .max_connections = chosen.max_connections,
                       .max_topics = chosen.max_topics,
                       .max_topics_per_connection = chosen.max_topics_per_connection}},

@@ -17,7 +17,7 @@
 #include <tuple>
 #include <vector>
 
-namespace roomwire {
+namespace roomwire::detail {
 
 /// The requests that each connection has been refused. It tells the client of each change, and has
 /// a request made again: with growing waits if it failed or found a room full, and at
@@ -34,6 +34,17 @@ class refusal_table {
     std::size_t size = 0;
   };
 
+  refusal_table(const seed& source, const hub_options& options, delivery& out,
+                memory_budget& budget, scheduler& clock, turn_queue& turns,
+                hub_stats& stats) noexcept
+      : random_{source.derive("retries")},
+        options_{&options},
+        delivery_{&out},
+        budget_{&budget},
+        clock_{&clock},
+        turns_{&turns},
+        stats_{&stats} {}
+
   /// Remembers a refusal, in place of any earlier one of that request, until it is ended or the
   /// client unsubscribes. False if that would pass `max_refusals` or the memory budget.
   bool set(connection& client, const refusal& refused, retry again);
@@ -48,22 +59,8 @@ class refusal_table {
   [[nodiscard]] std::optional<refusal_cause> cause_of(connection_id client,
                                                       const request_name& asked) const;
 
-  /// Tells the host's `on_denied`, when the turn has ended. The gate does so for the check.
+  /// Tells the host's `on_refusal`, when the turn has ended. The gate does so for the check.
   void tell_host(connection_id client, const refusal& refused);
-
-  /// @cond
-  // For the hub itself: these are not for users, and may change.
-
-  refusal_table(const seed& source, const hub_options& options, delivery& out,
-                memory_budget& budget, scheduler& clock, turn_queue& turns,
-                hub_stats& stats) noexcept
-      : random_{source.derive("retries")},
-        options_{&options},
-        delivery_{&out},
-        budget_{&budget},
-        clock_{&clock},
-        turns_{&turns},
-        stats_{&stats} {}
 
   /// Whether any service's check of this has failed, and will be asked again.
   [[nodiscard]] bool is_retried(connection_id client, std::string_view topic, access wants) const;
@@ -85,7 +82,6 @@ class refusal_table {
   void forget(const void* owner);
 
   std::function<void(connection_id, const refusal&)> host_hook;
-  /// @endcond
 
  private:
   /// Topic, service, wants, and whether it is a recheck.
@@ -125,7 +121,7 @@ class refusal_table {
   hub_stats* stats_;
 };
 
-}  // namespace roomwire
+}  // namespace roomwire::detail
 
 #ifndef ROOMWIRE_SEPARATE_COMPILATION
 #include <roomwire/server/detail/refusal_table.ipp>
