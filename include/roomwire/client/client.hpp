@@ -117,8 +117,9 @@ class client {
   /// is first retried six times.
   void on_denied(std::function<void(std::string_view topic, std::string_view reason)> hook);
 
-  /// A roomwire server does not grant a subscribe, or the watching or writing of a topic's cursors
-  /// or presence: it is denied, the room is full, or the host's check has failed. For each change.
+  /// A roomwire server does not grant a subscribe, or the watching or writing of a room's cursors,
+  /// presence or reactions: it is denied, the room is full, or the host's check has failed. For
+  /// each change.
   void on_refusal(std::function<void(const refusal&)> hook);
 
   /// A refusal no longer holds: the request has been granted or withdrawn, or the connection is

@@ -45,8 +45,9 @@ struct topic_rate {
 struct pressure_sample {
   /// Whether any signal has reached its threshold.
   bool active = false;
-  /// From 0 to 1: the worst of each signal over its threshold, and of the fullest send queue over
-  /// `max_backpressure`. It can be high while `reason` is `none`.
+  /// From 0 to 1: the worst of each signal over its threshold, of the fullest send queue over
+  /// `max_backpressure`, and of any backlog that has been reported. It can be high while `reason`
+  /// is `none`.
   double value = 0;
   /// The most urgent signal that has reached its threshold.
   pressure_reason reason = pressure_reason::none;
