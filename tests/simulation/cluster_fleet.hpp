@@ -99,6 +99,17 @@ class fleet {
     set_all_links(true);
   }
 
+  /// Calls `act` for each step, with trouble and time between the steps, and then heals.
+  template <class Act>
+  void run_troubled(int steps, dice& rolls, Act act) {
+    for (; steps > 0; --steps) {
+      act();
+      if (rolls.one_in(8)) cause_trouble();
+      if (rolls.one_in(2)) pass_some_time();
+    }
+    heal();
+  }
+
   /// After `heal`: for the slowest message to arrive, its sender to expire, and one more beat.
   static constexpr auto recovery_time = milliseconds{120} + brisk.expiry + brisk.heartbeat;
 

@@ -19,12 +19,7 @@ class large_members {
   explicit large_members(std::uint64_t seed) : dice_{~seed} {}
 
   void run() {
-    for (int left = 120; left > 0; --left) {
-      act();
-      if (dice_.one_in(8)) nodes_.cause_trouble();
-      if (dice_.one_in(2)) nodes_.pass_some_time();
-    }
-    nodes_.heal();
+    nodes_.run_troubled(120, dice_, [this] { act(); });
     nodes_.pass(std::chrono::seconds{5});
     for (const auto& from : nodes_.sites) {
       for (const auto& to : nodes_.sites) {

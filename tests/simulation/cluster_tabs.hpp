@@ -20,12 +20,7 @@ class roaming_tabs {
   explicit roaming_tabs(std::uint64_t seed) : dice_{~seed} {}
 
   void run() {
-    for (int left = 80; left > 0; --left) {
-      act();
-      if (dice_.one_in(8)) nodes_.cause_trouble();
-      if (dice_.one_in(2)) nodes_.pass_some_time();
-    }
-    nodes_.heal();
+    nodes_.run_troubled(80, dice_, [this] { act(); });
     nodes_.pass(fleet<server>::recovery_time);
     std::optional<names> first;
     for (const auto& each : nodes_.sites) {
