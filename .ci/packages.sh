@@ -101,16 +101,20 @@ install_packages() {
     die "Could not install: $*"
 }
 
+# install_from_conda FOLDER ARGUMENT...
+install_from_conda() {
+  [[ -f $1/.complete ]] && return
+  say "Installing into $1: ${*:2}"
+  micromamba create -y -q -c conda-forge -p "$@"
+  touch "$1/.complete"
+}
+
 # Debian 12 has neither Valkey nor libwebsockets 4.3. Without micromamba their tests are skipped.
 find_other_versions() {
   have micromamba || return 0
   # shellcheck disable=SC2154 # Set by common.sh.
   local folder=$build_root/other-versions
-  if [[ ! -f $folder/.complete ]]; then
-    say "Installing Valkey and libwebsockets 4.3 into $folder"
-    micromamba create -y -q -p "$folder" -c conda-forge valkey-server=9 libwebsockets=4.3
-    touch "$folder/.complete"
-  fi
+  install_from_conda "$folder" valkey-server=9 libwebsockets=4.3
   cmake_options+=("-DROOMWIRE_OTHER_VERSIONS=$folder")
 }
 
@@ -159,8 +163,7 @@ find_catch2_3() {
   have_header catch2/catch_all.hpp && return
   have micromamba || die "Install Catch2 3, or micromamba to fetch it, and run this again."
   local folder=$build_root/newer-catch2
-  [[ -d $folder/lib/cmake/Catch2 ]] ||
-    micromamba create -y -q -p "$folder" -c conda-forge --no-deps catch2=3.5
+  install_from_conda "$folder" catch2=3.5 --no-deps
   cmake_options+=("-DCatch2_DIR=$folder/lib/cmake/Catch2")
 }
 
