@@ -11,6 +11,7 @@
 
 #include "support/catch.hpp"
 #include "support/loopback_rig.hpp"
+#include "support/process.hpp"
 #include "support/tls_stream.hpp"
 
 namespace beast_checks_test {
@@ -21,23 +22,13 @@ using asio::ip::tcp;
 using boost::system::error_code;
 using roomwire::testing::check_transport;
 
-/// Gives `server` a new key, and a certificate that it signs itself.
-void certify(SSL_CTX* server) {
-  const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key{EVP_EC_gen("P-256"), EVP_PKEY_free};
-  const std::unique_ptr<X509, decltype(&X509_free)> certificate{X509_new(), X509_free};
-  X509_gmtime_adj(X509_getm_notBefore(certificate.get()), 0);
-  X509_gmtime_adj(X509_getm_notAfter(certificate.get()), 3600);
-  X509_set_pubkey(certificate.get(), key.get());
-  REQUIRE(X509_sign(certificate.get(), key.get(), EVP_sha256()) > 0);
-  REQUIRE(SSL_CTX_use_certificate(server, certificate.get()) == 1);
-  REQUIRE(SSL_CTX_use_PrivateKey(server, key.get()) == 1);
-}
-
 class rig final : public support::loopback_rig {
  public:
   rig(bool tls, bool gathers, const roomwire::beast_options& options = {})
       : tls_{tls}, gathers_{gathers}, sockets_{io_.get_executor(), hub, options} {
-    certify(server_tls_.native_handle());
+    const support::certificate own{"IP:127.0.0.1"};
+    server_tls_.use_certificate_file(own.file, asio::ssl::context::pem);
+    server_tls_.use_private_key_file(own.key_file, asio::ssl::context::pem);
     port = acceptor_.local_endpoint().port();
     accept();
     loop_ = std::thread{[this] { io_.run(); }};
