@@ -5,7 +5,6 @@
 
 #include <benchmark/benchmark.h>
 
-#include <cmath>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -22,11 +21,7 @@ using roomwire::cursor::point;
 /// Made once for all repetitions: 10,000 snapshots of 10,000 cursors take seconds.
 template <std::size_t Size>
 bench::crowd<>& crowd_of() {
-  static bench::crowd people{{.movers = Size,
-                              .subscribers = Size,
-                              .side = std::sqrt(50.0),
-                              .culled = true,
-                              .pan_one_in = 20}};
+  static bench::crowd people{bench::on_large_board({.movers = Size, .subscribers = Size})};
   return people;
 }
 

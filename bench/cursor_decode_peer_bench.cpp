@@ -7,11 +7,9 @@
 #include <cursors_generated.h>
 #include <simdjson.h>
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <span>
 #include <string>
 #include <string_view>

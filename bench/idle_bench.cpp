@@ -11,6 +11,7 @@
 
 #include "support/figure.hpp"
 #include "support/heap.hpp"
+#include "support/instant_transport.hpp"
 
 // What connections cost while they do nothing: in memory, and to a publish that is not for them.
 namespace {
@@ -20,13 +21,11 @@ constexpr std::size_t room_size = 10;
 constexpr std::size_t audience = 100;
 
 /// An in-memory transport that keeps only a count, so that all of the heap is the library's.
-struct counting_socket {
+struct counting_socket : support::instant_transport {
   roomwire::send_status send(const roomwire::message& /*out*/) noexcept {
     ++messages;
     return roomwire::send_status::written;
   }
-  [[nodiscard]] std::size_t buffered_amount() const noexcept { return 0; }
-  void close(std::uint16_t /*code*/, std::string_view /*reason*/) noexcept {}
 
   std::size_t messages = 0;
 };

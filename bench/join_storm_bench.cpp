@@ -6,30 +6,26 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "support/copying_socket.hpp"
 #include "support/figure.hpp"
+#include "support/instant_transport.hpp"
+#include "support/peer.hpp"
 #include "support/witness.hpp"
 
 namespace join_storm_bench {
 namespace {
 
-using namespace std::chrono_literals;
-
 /// Copies each message into one buffer, as a write to the kernel would, and counts them.
-struct counting_socket {
+struct counting_socket : support::instant_transport {
   roomwire::send_status send(const roomwire::message& out) {
     ++messages;
     return kernel->send(out);
   }
-  [[nodiscard]] static std::size_t buffered_amount() noexcept { return 0; }
-  static void close(std::uint16_t /*code*/, std::string_view /*reason*/) noexcept {}
 
   bench::copying_socket* kernel = nullptr;
   std::size_t messages = 0;
@@ -63,13 +59,6 @@ struct lecture {
         R"({"type":"cursor","topic":"hall","data":{"x":)" + std::to_string(number) + R"(,"y":7}})");
   }
 
-  void run_until(roomwire::time_point end) {
-    for (auto due = hub.next_deadline(); due && *due <= end; due = hub.next_deadline()) {
-      hub.advance(*due);
-    }
-    hub.advance(end);
-  }
-
   roomwire::hub<std::size_t> hub{roomwire::seed{1}};
   roomwire::cursor::service cursors{hub, user_of};
   roomwire::presence::service presence{hub, user_of};
@@ -78,18 +67,18 @@ struct lecture {
 void join_storm(benchmark::State& state) {
   const auto size = static_cast<std::size_t>(state.range(0));
   bench::copying_socket kernel;
-  std::vector<counting_socket> sockets(size, {&kernel});
+  std::vector<counting_socket> sockets(size, {{}, &kernel});
   bench::witness first;
   lecture hall;
   hall.watch(first, size, "");
   for ([[maybe_unused]] const auto iteration : state) {
-    const roomwire::duration gap = roomwire::duration{2s} / state.range(0);
-    roomwire::time_point now;
+    const long long gap_ms = 2000 / state.range(0);
+    long long now_ms = 0;
     for (std::size_t i = 0; i < size; ++i) {
-      hall.run_until(now += gap);
+      support::run_until(hall.hub, now_ms += gap_ms);
       hall.arrive(sockets[i], i);
     }
-    hall.run_until(now + 10s);
+    support::run_until(hall.hub, now_ms + 10'000);
   }
   if (first.positions.size() != size || hall.presence.stats().members != size) {
     return state.SkipWithError("someone is missing");

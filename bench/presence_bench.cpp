@@ -1,4 +1,5 @@
 // The presence roster and service: how updates, mass joins and churn grow with size.
+#include <roomwire/presence/roster.hpp>
 #include <roomwire/presence/service.hpp>
 
 #include <benchmark/benchmark.h>
@@ -15,6 +16,7 @@
 #include "support/allocations.hpp"
 #include "support/copying_socket.hpp"
 #include "support/figure.hpp"
+#include "support/instant_transport.hpp"
 #include "support/presence_values.hpp"
 #include "support/presence_workload.hpp"
 
@@ -127,7 +129,7 @@ void presence_update_any(benchmark::State& state) {
 BENCHMARK(presence_update_any);
 
 /// Notes each different `state` that any connection is sent.
-struct state_collector {
+struct state_collector : support::instant_transport {
   send_status send(const message& out) {
     const std::string_view body = out.body.view();
     const bool is_state = out.kind == message_kind::binary
@@ -136,8 +138,6 @@ struct state_collector {
     if (is_state && !different.contains(body)) different.emplace(body);
     return send_status::written;
   }
-  [[nodiscard]] std::size_t buffered_amount() const noexcept { return 0; }
-  void close(std::uint16_t /*code*/, std::string_view /*reason*/) noexcept {}
 
   std::set<std::string, std::less<>> different;
 };

@@ -3,7 +3,6 @@
 
 #include <benchmark/benchmark.h>
 
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -110,7 +109,7 @@ const bool registered = [] {
        .periods = 10});
   add({.key = "schema4_culled",
        .what = "the same, drifting, and culled on a board of 50 viewports",
-       .shape = {.side = std::sqrt(50.0), .culled = true, .pan_one_in = 20, .drifting = true},
+       .shape = bench::on_large_board({.drifting = true}),
        .periods = 2});
   add({.key = "schema4_two_rooms",
        .what = "221 drifting cursors to 221 subscribers who are all in a second room",
@@ -123,7 +122,7 @@ const bool registered = [] {
        .time = bench::at_most(1.5)});
   add({.key = "stateful_culled",
        .what = "the same, culled on a board of 50 viewports",
-       .shape = {.side = std::sqrt(50.0), .culled = true, .pan_one_in = 20, .stateful = true},
+       .shape = bench::on_large_board({.stateful = true}),
        .periods = 2});
   add({.key = "stateful_two_rooms",
        .what = "the same, not culled, to 221 subscribers who are all in a second room",

@@ -11,6 +11,7 @@
 
 #include "support/crowd.hpp"
 #include "support/cursor_streams.hpp"
+#include "support/instant_transport.hpp"
 #include "support/pointer_path.hpp"
 
 namespace bench {
@@ -18,7 +19,7 @@ namespace {
 
 using namespace roomwire;
 
-struct recorder {
+struct recorder : support::instant_transport {
   send_status send(const message& out) {
     const std::string whole = std::string{out.head}.append(out.body.view());
     if (out.kind == message_kind::binary) {
@@ -29,8 +30,6 @@ struct recorder {
     }
     return send_status::written;
   }
-  [[nodiscard]] std::size_t buffered_amount() const noexcept { return 0; }
-  void close(std::uint16_t /*code*/, std::string_view /*reason*/) noexcept {}
 
   captured_flush got;
 };

@@ -17,6 +17,8 @@
 #include <utility>
 #include <vector>
 
+#include "support/copying_socket.hpp"
+#include "support/instant_transport.hpp"
 #include "support/presence_workload.hpp"
 
 namespace bench {
@@ -74,7 +76,7 @@ inline roomwire::json::text mixed_user(std::uint32_t number) {
 }
 
 /// Keeps the last `state` of each form that any connection is sent.
-struct state_socket {
+struct state_socket : support::instant_transport {
   roomwire::send_status send(const roomwire::message& out) {
     const std::string bytes = std::string{out.head}.append(out.body.view());
     if (out.kind == roomwire::message_kind::binary) {
@@ -87,26 +89,16 @@ struct state_socket {
     }
     return roomwire::send_status::written;
   }
-  [[nodiscard]] std::size_t buffered_amount() const noexcept { return 0; }
-  void close(std::uint16_t /*code*/, std::string_view /*reason*/) noexcept {}
 
   roomwire::envelope_decoder envelopes;
   captured_roster last;
-};
-
-struct deaf_socket {
-  roomwire::send_status send(const roomwire::message& /*out*/) {
-    return roomwire::send_status::written;
-  }
-  [[nodiscard]] std::size_t buffered_amount() const noexcept { return 0; }
-  void close(std::uint16_t /*code*/, std::string_view /*reason*/) noexcept {}
 };
 
 /// Between two states, as many users as the room holds leave at random and are replaced, so that a
 /// processor cannot learn the rosters by heart.
 inline std::vector<captured_roster> run(std::size_t size, user_shape shape) {
   using namespace roomwire;
-  deaf_socket deaf;
+  copying_socket unread;
   state_socket listening;
   hub<std::uint32_t> host{seed{1}};
   const auto identity_of = [shape](std::uint32_t number) {
@@ -121,7 +113,7 @@ inline std::vector<captured_roster> run(std::size_t size, user_shape shape) {
     host.received(id, message_kind::text, text);
   };
   const auto enter = [&] {
-    const connection_id id = host.opened(deaf, ++users);
+    const connection_id id = host.opened(unread, ++users);
     say(id, R"({"type":"subscribe","topic":"r"})");
     return id;
   };

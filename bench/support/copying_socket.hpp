@@ -3,23 +3,22 @@
 #include <roomwire/wire/transport.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
 #include <string_view>
 #include <vector>
+
+#include "support/instant_transport.hpp"
 
 namespace bench {
 
 /// A transport that copies head and body into a buffer of its own, as a socket library would. It
 /// holds only its latest message.
-class copying_socket {
+class copying_socket : public support::instant_transport {
  public:
   roomwire::send_status send(const roomwire::message& out) {
     copy(out.head, out.body.view());
     return roomwire::send_status::written;
   }
-  [[nodiscard]] std::size_t buffered_amount() const noexcept { return 0; }
-  void close(std::uint16_t /*code*/, std::string_view /*reason*/) noexcept {}
 
   /// All that a baseline has to do for one message.
   void copy(std::string_view head, std::string_view body) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <roomwire/base/byte_writer.hpp>
 #include <roomwire/cursor/decoder.hpp>
 #include <roomwire/cursor/service.hpp>
 #include <roomwire/json/build.hpp>
@@ -53,6 +54,14 @@ struct crowd_shape {
   /// Each cursor has a tool and a colour.
   bool stateful = false;
 };
+
+/// The same crowd, culled on a board 50 viewports large where 5% of subscribers pan.
+inline crowd_shape on_large_board(crowd_shape shape) {
+  shape.side = std::sqrt(50.0);
+  shape.culled = true;
+  shape.pan_one_in = 20;
+  return shape;
+}
 
 /// Connections to a real hub and cursor service, whose cursors keep moving.
 template <class Socket = copying_socket>

@@ -5,7 +5,6 @@
 #include <roomwire/json/build.hpp>
 
 #include <array>
-#include <cstddef>
 #include <random>
 #include <string>
 #include <string_view>

@@ -11,10 +11,12 @@
 #include <string>
 #include <string_view>
 
+#include "support/instant_transport.hpp"
+
 namespace bench {
 
 /// A transport that decodes its binary cursor frames, to check what a benchmark's room sends.
-struct witness {
+struct witness : support::instant_transport {
   roomwire::send_status send(const roomwire::message& out) {
     bytes += out.size();
     if (out.kind != roomwire::message_kind::binary) return roomwire::send_status::written;
@@ -38,9 +40,6 @@ struct witness {
       if (has_state(each.kind)) write_data(data[key] = "", each);
     }
   }
-
-  [[nodiscard]] std::size_t buffered_amount() const noexcept { return 0; }
-  void close(std::uint16_t /*code*/, std::string_view /*reason*/) noexcept {}
 
   roomwire::cursor::decoder decoder;
   std::map<std::string, roomwire::cursor::position> positions;

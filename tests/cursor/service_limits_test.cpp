@@ -5,6 +5,7 @@
 
 #include "support/catch.hpp"
 #include "support/cursor_room.hpp"
+#include "support/slow_check.hpp"
 
 namespace cursor_service_limits_test {
 
@@ -163,16 +164,12 @@ TEST_CASE("written continues, queued pauses at the cap, and dropped is sent agai
 
 TEST_CASE("approving a snapshot after its connection has closed is a counted no-op") {
   cursor_room room;
-  ticket asked;
-  room.hub.authorise([&](const access_request& request, const std::string&) {
-    asked = request.ticket;
-    return verdict::later();
-  });
+  support::slow_check check{room.hub};
   cursor_peer ann{room, "Ann"};
   ann.move(1, 1);
   ann.close();
   const auto stale_before = room.hub.stats().stale_calls;
-  room.hub.resolve(asked, true);
+  room.hub.resolve(check.tickets.back(), true);
   CHECK(room.hub.stats().stale_calls == stale_before + 1);
   CHECK(room.hub.stats().topics == 0);
   CHECK(room.cursors.list("b").empty());

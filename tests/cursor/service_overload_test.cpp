@@ -34,7 +34,7 @@ struct busy_hub : support::cursor_room {
     topics_.push_back("room" + std::to_string(topics_.size()));
     for (std::size_t i = 0; i < subscribers; ++i) {
       peers_.emplace_back(hub).ask("cursor-snapshot", topics_.back());
-      peers_.back().on_send = [this] {
+      peers_.back().on_send = [this](const message& /*out*/) {
         if (writes_later_) return void(unwritten_ += write_time);
         hub.clock().set_time(hub.clock().now() + write_time);
       };

@@ -4,7 +4,6 @@
 
 #include <chrono>
 #include <cstddef>
-#include <deque>
 #include <string>
 
 #include "support/catch.hpp"
@@ -16,7 +15,6 @@ using namespace roomwire;
 using namespace std::chrono_literals;
 using support::cursor_peer;
 using support::drawing;
-using support::lines;
 
 /// Two cursors, one drifting by whole pixels and one by fractions, and two steady subscribers.
 struct steady_room : support::cursor_room {

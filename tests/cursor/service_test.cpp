@@ -1,13 +1,13 @@
 #include <roomwire/cursor/service.hpp>
 
 #include <chrono>
-#include <deque>
 #include <limits>
 #include <stdexcept>
 #include <string>
 
 #include "support/catch.hpp"
 #include "support/cursor_room.hpp"
+#include "support/slow_check.hpp"
 
 namespace cursor_service_test {
 
@@ -358,30 +358,26 @@ TEST_CASE("watching and writing are checked apart") {
 
 TEST_CASE("the latest move and rect wait for a check that is answered later") {
   cursor_room room;
-  std::deque<ticket> asked;
-  room.hub.authorise([&](const access_request& request, const std::string& /*name*/) {
-    asked.push_back(request.ticket);
-    return verdict::later();
-  });
+  support::slow_check check{room.hub};
   cursor_peer ann{room, "Ann"};
   ann.ask("cursor-snapshot", "b");
   ann.move(1, 1);
   ann.look(5, 5);
   ann.move(2, 2);
-  REQUIRE(asked.size() == 1);
+  REQUIRE(check.tickets.size() == 1);
   SECTION("approved") {
-    room.hub.resolve(asked[0], true);
+    room.hub.resolve(check.tickets[0], true);
     ann.move(3, 3);
-    REQUIRE(asked.size() == 2);
+    REQUIRE(check.tickets.size() == 2);
     CHECK(room.cursors.list("b").empty());
-    room.hub.resolve(asked[1], true);
+    room.hub.resolve(check.tickets[1], true);
     room.run_until(0);
     CHECK(ann.drawn() == drawing{{"1", "3,3"}});
     CHECK(room.cursors.viewport(ann.id, "b") == cursor::rect{5, 5, 100, 100});
   }
   SECTION("cancelled") {
     ann.ask("unsubscribe", GENERATE("b", "__cursor:b"));
-    room.hub.resolve(asked[0], true);
+    room.hub.resolve(check.tickets[0], true);
     CHECK(ann.heard().empty());
     CHECK(room.hub.stats().topics == 0);
     CHECK(room.cursors.stats().viewports_reported == 0);
@@ -390,17 +386,13 @@ TEST_CASE("the latest move and rect wait for a check that is answered later") {
 
 TEST_CASE("the answer to a check that was given up does not count for the next") {
   cursor_room room;
-  std::deque<ticket> asked;
-  room.hub.authorise([&](const access_request& request, const std::string& /*name*/) {
-    asked.push_back(request.ticket);
-    return verdict::later();
-  });
+  support::slow_check check{room.hub};
   cursor_peer ann{room, "Ann"};
   ann.ask("unsubscribe", "__cursor:b");
   ann.ask("cursor-snapshot", "b");
-  REQUIRE(asked.size() == 2);
-  room.hub.resolve(asked[0], true);
-  room.hub.resolve(asked[1], false);
+  REQUIRE(check.tickets.size() == 2);
+  room.hub.resolve(check.tickets[0], true);
+  room.hub.resolve(check.tickets[1], false);
   CHECK(ann.heard().empty());
 }
 
@@ -419,16 +411,12 @@ TEST_CASE("a subscribe to a channel is checked as watching its room") {
 
 TEST_CASE("revoking a topic cancels a subscribe to its channel that is waiting for its check") {
   cursor_room room{{}, {.topics = {.allow_system = true}}};
-  ticket asked;
-  room.hub.authorise([&](const access_request& request, const std::string& /*name*/) {
-    asked = request.ticket;
-    return verdict::later();
-  });
+  support::slow_check check{room.hub};
   cursor_peer eve{room, "Eve", 0, ""};
   eve.ask("subscribe", "__cursor:b");
   REQUIRE(room.hub.stats().pending_checks == 1);
   room.hub.revoke(eve.id, "b");
-  room.hub.resolve(asked, true);
+  room.hub.resolve(check.tickets.back(), true);
   CHECK(eve.heard().empty());
   CHECK(room.hub.stats().subscriptions == 0);
 }

@@ -10,8 +10,6 @@ namespace presence_own_fields_test {
 using namespace roomwire;
 using namespace presence_room;
 
-const std::string happy_ann = R"({"id":"a","mood":1})";
-
 TEST_CASE("a field returns with its user, but a transient one does not") {
   site all;
   visitor& ann = all.add("a");

@@ -15,8 +15,6 @@ using namespace roomwire;
 using namespace presence_room;
 using roomwire::access;
 
-const std::string happy_ann = R"({"id":"a","mood":1})";
-
 std::optional<refusal_cause> refusal_of(const visitor& who, access wants) {
   const auto found = who.it.refusal_of({"r", "presence", wants});
   return found ? std::optional{found->cause} : std::nullopt;

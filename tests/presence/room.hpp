@@ -49,6 +49,11 @@ struct room {
 
   [[nodiscard]] support::people truth() const { return support::people_of(presence.list("r")); }
 
+  /// A member's value, or `null`.
+  [[nodiscard]] std::string value_of(std::string_view key, std::string_view topic = "r") const {
+    return std::string{presence.find(topic, key).value_or(roomwire::json::text{}).str()};
+  }
+
   lines take_refusals() { return std::exchange(refusals, {}); }
 
   roomwire::hub<std::string> hub;

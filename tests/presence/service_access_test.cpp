@@ -6,6 +6,7 @@
 
 #include "room.hpp"
 #include "support/catch.hpp"
+#include "support/slow_check.hpp"
 
 namespace presence_service_access_test {
 
@@ -13,19 +14,12 @@ using namespace roomwire;
 using namespace presence_room;
 
 /// A room whose host answers each check later.
-struct slow_room : room {
-  slow_room() {
-    hub.authorise([this](const access_request& asked, const std::string& /*user*/) {
-      tickets.push_back(asked.ticket);
-      return verdict::later();
-    });
-  }
+struct slow_room : room, support::slow_check {
+  slow_room() : slow_check{hub} {}
 
   void answer(bool allowed) {
     for (const ticket& each : std::exchange(tickets, {})) hub.resolve(each, allowed);
   }
-
-  std::vector<ticket> tickets;
 };
 
 TEST_CASE("a snapshot request is checked, and does not make the asker present") {

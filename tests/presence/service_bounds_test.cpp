@@ -8,6 +8,7 @@
 
 #include "room.hpp"
 #include "support/catch.hpp"
+#include "support/counting_peer.hpp"
 #include "support/heap.hpp"
 
 namespace presence_service_bounds_test {
@@ -18,36 +19,26 @@ using namespace presence_room;
 constexpr std::size_t mib = std::size_t{1} << 20U;
 
 /// A client that only counts what it is sent.
-struct counter {
-  counter(room& where, std::string identity)
-      : hub{&where.hub}, id{where.hub.opened(*this, std::move(identity))} {}
-  counter(const counter&) = delete;
-  counter& operator=(const counter&) = delete;
-  ~counter() { hub->closed(id); }
-
-  send_status send(const message& out) {
-    const std::string_view start = out.body.view().substr(0, 64);
-    if (start.starts_with(R"({"topic")")) ++events;
-    if (start.find(R"("state")") != std::string_view::npos) ++states;
-    if (start.find("MEMORY_BUDGET_EXCEEDED") != std::string_view::npos) ++errors;
-    return send_status::written;
+struct counter : support::counting_peer {
+  counter(room& where, std::string identity) : counting_peer{where.hub, std::move(identity)} {
+    on_send = [this](const message& out) {
+      const std::string_view start = out.body.view().substr(0, 64);
+      if (start.starts_with(R"({"topic")")) ++events;
+      if (start.find(R"("state")") != std::string_view::npos) ++states;
+      if (start.find("MEMORY_BUDGET_EXCEEDED") != std::string_view::npos) ++errors;
+    };
   }
-  [[nodiscard]] static std::size_t buffered_amount() { return 0; }
-  static void close(std::uint16_t /*code*/, std::string_view /*reason*/) {}
 
-  void say(json::view frame) const { hub->received(id, message_kind::text, frame.str()); }
   void ask(std::string_view type, std::string_view topic = "r") const {
-    say(control_frame(type).add("topic", topic));
+    counting_peer::ask(type, topic);
   }
   void set(std::string_view topic, json::view fields) const {
-    say(control_frame("presence-update").add("topic", topic).add("fields", fields));
+    say(control_frame("presence-update").add("topic", topic).add("fields", fields).str());
   }
 
   std::size_t events = 0;
   std::size_t states = 0;
   std::size_t errors = 0;
-  hub_base* hub;
-  connection_id id;
 };
 
 std::string person(int number, std::size_t padding = 30) {

@@ -14,6 +14,8 @@
 
 namespace presence_room {
 
+inline const std::string happy_ann = R"({"id":"a","mood":1})";
+
 /// A real client with a presence store, subscribed to `r`.
 struct visitor : client_tests::script {
   explicit visitor(std::string_view name) : identity{user(name)} {}
@@ -64,10 +66,7 @@ class site {
     start();
   }
 
-  /// A member's value, or `null`.
-  [[nodiscard]] std::string value_of(std::string_view key) const {
-    return std::string{server->presence.find("r", key).value_or(roomwire::json::text{}).str()};
-  }
+  [[nodiscard]] std::string value_of(std::string_view key) const { return server->value_of(key); }
 
   std::optional<room> server;
 

@@ -18,10 +18,6 @@ void become(room& r, const tab& who, std::string identity) {
   r.hub.identity_changed(who.id);
 }
 
-std::string value_of(const room& r, std::string_view key, std::string_view topic = "r") {
-  return std::string{r.presence.find(topic, key).value_or(json::text{}).str()};
-}
-
 TEST_CASE("a renamed user keeps their fields in every topic, with no leave") {
   room r;
   member ann{r, "a"};
@@ -32,8 +28,8 @@ TEST_CASE("a renamed user keeps their fields in every topic, with no leave") {
   become(r, ann, R"({"id":"a","name":"Anna"})");
   r.wait();
   CHECK(w.events() == lines{"diff +a", R"(diff ~a{"typing":true})"});
-  CHECK(value_of(r, "a") == R"({"id":"a","name":"Anna","mood":1})");
-  CHECK(value_of(r, "a", "s") == R"({"id":"a","name":"Anna"})");
+  CHECK(r.value_of("a") == R"({"id":"a","name":"Anna","mood":1})");
+  CHECK(r.value_of("a", "s") == R"({"id":"a","name":"Anna"})");
   CHECK(other_tab.shown() == w.shown());
 
   r.hub.identity_changed(ann.id);
@@ -41,7 +37,7 @@ TEST_CASE("a renamed user keeps their fields in every topic, with no leave") {
   r.wait();
   CHECK(w.events().empty());
   ann.close();
-  CHECK(value_of(r, "a") == R"({"id":"a","name":"Anna","mood":1})");
+  CHECK(r.value_of("a") == R"({"id":"a","name":"Anna","mood":1})");
 }
 
 TEST_CASE("an anonymous member keeps its key when it is renamed") {
@@ -49,7 +45,7 @@ TEST_CASE("an anonymous member keeps its key when it is renamed") {
   tab guest{r, "{}"};
   guest.join();
   become(r, guest, R"({"name":"Guest"})");
-  CHECK(value_of(r, "__conn:1") == R"({"name":"Guest"})");
+  CHECK(r.value_of("__conn:1") == R"({"name":"Guest"})");
   CHECK(r.presence.count("r") == 1);
 }
 
@@ -65,7 +61,7 @@ TEST_CASE("a connection whose key changes takes only the client's fields to its 
   become(r, ann, user("a"));
   r.wait();
   CHECK(w.events() == lines{"diff +a -guest"});
-  CHECK(value_of(r, "a") == R"({"id":"a","mood":1,"tabs":{"1":{"page":2}}})");
+  CHECK(r.value_of("a") == R"({"id":"a","mood":1,"tabs":{"1":{"page":2}}})");
   CHECK(ann.shown() == r.truth());
   CHECK(r.presence.connections("a") == ids{ann.id});
   CHECK(r.presence.connections("guest").empty());
@@ -78,7 +74,7 @@ TEST_CASE("an identity that is refused leaves the member as it was") {
   become(r, ann, R"({"id":"b","name":"far too long a name"})");
   become(r, ann, R"({"id":[]})");
   CHECK(r.take_refusals().size() == 3);
-  CHECK(value_of(r, "a") == user("a"));
+  CHECK(r.value_of("a") == user("a"));
   CHECK(r.presence.count("r") == 1);
 }
 

@@ -4,12 +4,6 @@
 
 namespace reaction_tests::limits {
 
-std::string batch_of(const lines& envelopes) {
-  json::array events;
-  for (const std::string& text : envelopes) events.add(json::parse(text).value());
-  return std::string{control_frame("batch").add("events", events).str()};
-}
-
 TEST_CASE("a connection has a burst and then a steady rate, over all its rooms") {
   site at;
   guest ann{at.hub, "ann"};

@@ -77,8 +77,4 @@ struct informed_peer : cursor_peer {
   }
 };
 
-inline void ask_to_subscribe(peer& client, std::string_view topic = "b") {
-  client.say(control_frame("subscribe").add("topic", topic).add("ref", 1).str());
-}
-
 }  // namespace server_fixture

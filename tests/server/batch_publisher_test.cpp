@@ -9,12 +9,6 @@ namespace batch_publisher_test {
 
 using namespace server_fixture;
 
-std::string batch_of(const lines& envelopes) {
-  json::array events;
-  for (const std::string& text : envelopes) events.add(json::parse(text).value());
-  return std::string{control_frame("batch").add("events", events).str()};
-}
-
 struct batch_room {
   batch_room() {
     ann.hello({"batch"});

@@ -11,6 +11,7 @@
 
 #include "support/catch.hpp"
 #include "support/peer.hpp"
+#include "support/slow_check.hpp"
 
 namespace server_fixture {
 
@@ -20,6 +21,7 @@ using support::at;
 using support::lines;
 using support::peer;
 using support::run_until;
+using support::slow_check;
 using testing::recorded_message;
 
 /// Each connection's value is its user's name.
@@ -37,6 +39,12 @@ inline std::string denial_of(std::string_view topic, std::string_view reason) {
          R"(","ref":1,"reason":")" + std::string{reason} + R"("})";
 }
 
+inline std::string batch_of(const lines& envelopes) {
+  json::array events;
+  for (const std::string& text : envelopes) events.add(json::parse(text).value());
+  return std::string{control_frame("batch").add("events", events).str()};
+}
+
 /// A string member of each message, or an empty string where there is none.
 inline lines each(std::string_view name, const lines& messages) {
   lines values;
@@ -46,9 +54,13 @@ inline lines each(std::string_view name, const lines& messages) {
   return values;
 }
 
+inline void ask_to_subscribe(peer& client, std::string_view topic = "b") {
+  client.say(control_frame("subscribe").add("topic", topic).add("ref", 1).str());
+}
+
 /// Subscribes with the ref 1, and gives the answers.
 inline lines subscribe(peer& client, std::string_view topic) {
-  client.say(control_frame("subscribe").add("topic", topic).add("ref", 1).str());
+  ask_to_subscribe(client, topic);
   return client.heard();
 }
 
@@ -99,18 +111,6 @@ inline std::string compression_of(peer& client) {
   for (const recorded_message& out : client.socket.take()) flags += out.compress ? '1' : '0';
   return flags;
 }
-
-/// Puts off every check, and keeps the tickets.
-struct slow_check {
-  explicit slow_check(named_hub& server) {
-    server.authorise([this](const access_request& asked, const std::string& /*user*/) {
-      tickets.push_back(asked.ticket);
-      return verdict::later();
-    });
-  }
-
-  std::vector<ticket> tickets;
-};
 
 /// Notes each of the host's callbacks as a line. Connections may outlive it.
 class host_log {

@@ -1,6 +1,5 @@
 #include <roomwire/reaction/service.hpp>
 
-#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>

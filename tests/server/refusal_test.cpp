@@ -1,7 +1,6 @@
 #include <roomwire/server/room_service.hpp>
 
 #include <string>
-#include <string_view>
 
 #include "server/access_fixture.hpp"
 

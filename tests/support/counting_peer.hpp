@@ -3,15 +3,16 @@
 #include <roomwire/server/hub.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <string_view>
+
+#include "support/instant_transport.hpp"
 
 namespace support {
 
 /// A client for crowds, which only counts its messages. Declare it after its hub and the plug-ins:
 /// it closes when it goes.
-class counting_peer {
+class counting_peer : public instant_transport {
  public:
   template <class User>
   explicit counting_peer(roomwire::hub<User>& hub, User user = {})
@@ -20,23 +21,21 @@ class counting_peer {
   counting_peer& operator=(const counting_peer&) = delete;
   ~counting_peer() { hub_->closed(id); }
 
-  void say(std::string_view text) { hub_->received(id, roomwire::message_kind::text, text); }
+  void say(std::string_view text) const { hub_->received(id, roomwire::message_kind::text, text); }
 
   /// Sends `{"type":type,"topic":topic}`.
-  void ask(std::string_view type, std::string_view topic) {
+  void ask(std::string_view type, std::string_view topic) const {
     say(roomwire::control_frame(type).add("topic", topic).str());
   }
 
-  roomwire::send_status send(const roomwire::message& /*out*/) {
+  roomwire::send_status send(const roomwire::message& out) {
     ++messages;
-    if (on_send) on_send();
+    if (on_send) on_send(out);
     return roomwire::send_status::written;
   }
-  [[nodiscard]] static std::size_t buffered_amount() noexcept { return 0; }
-  static void close(std::uint16_t /*code*/, std::string_view /*reason*/) noexcept {}
 
   std::size_t messages = 0;
-  std::function<void()> on_send;
+  std::function<void(const roomwire::message&)> on_send;
   roomwire::connection_id id;
 
  private:

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "support/catch.hpp"
+#include "support/instant_transport.hpp"
 #include "support/peer.hpp"
 
 namespace support {
@@ -164,13 +165,11 @@ class cursor_peer : public peer {
 };
 
 /// A transport that keeps a reference to its latest body, whose address shows who shares it.
-struct body_keeper {
+struct body_keeper : instant_transport {
   roomwire::send_status send(const roomwire::message& out) {
     body = out.body.share();
     return roomwire::send_status::written;
   }
-  [[nodiscard]] static std::size_t buffered_amount() { return 0; }
-  static void close(std::uint16_t /*code*/, std::string_view /*reason*/) {}
 
   roomwire::shared_bytes body;
 };
