@@ -46,7 +46,7 @@ class rooms {
  public:
   /// `log` gets a line of JSON for each denial.
   rooms(database& records, std::ostream& log, std::size_t max_members)
-      : records_{&records}, presence_{hub, shown, presence_options(max_members)} {
+      : presence{hub, shown, presence_options(max_members)}, records_{&records} {
     hub.authorise([this](const roomwire::access_request& asked, const account& user) {
       return allows(asked, user);
     });
@@ -61,6 +61,9 @@ class rooms {
 
   roomwire::hub<account> hub{roomwire::seed{std::random_device{}},
                              {.max_control_frame_bytes = max_frame_bytes}};
+  roomwire::cursor::service cursors{hub, shown};
+  roomwire::presence::service presence;
+  roomwire::reaction::service reactions{hub, shown, {.events = {"emoji", "click"}}};
 
  private:
   using outcome = roomwire::result<json::object>;
@@ -124,7 +127,7 @@ class rooms {
   outcome rename(const std::string& user_id, const std::string& name) {
     if (name.empty() || name.size() > 100) return refuse("a name has 1 to 100 bytes");
     records_->set_name(user_id, name);
-    for (const connection_id tab : presence_.connections(user_id)) {
+    for (const connection_id tab : presence.connections(user_id)) {
       hub.user(tab)->name = name;
       hub.identity_changed(tab);
     }
@@ -141,20 +144,20 @@ class rooms {
 
   outcome find(const std::string& board, const std::string& user_id) const {
     return json::object{}
-        .add("isHere", presence_.contains(board, user_id))
-        .add("members", presence_.count(board));
+        .add("isHere", presence.contains(board, user_id))
+        .add("members", presence.count(board));
   }
 
   outcome set_role(const std::string& board, const std::string& user_id, json::view named) {
     if (!named.is("viewer") && !named.is("editor")) return refuse("a role is viewer or editor");
     records_->set_role(board, user_id, named.is("editor") ? role::editor : role::viewer);
-    for (const connection_id tab : presence_.connections(user_id)) hub.recheck(tab, board);
+    for (const connection_id tab : presence.connections(user_id)) hub.recheck(tab, board);
     return json::object{};
   }
 
   outcome remove(const std::string& board, const std::string& user_id) {
     records_->set_role(board, user_id, role::none);  // First, or the user could come straight back.
-    ROOMWIRE_CHECK(presence_.remove(board, user_id));
+    ROOMWIRE_CHECK(presence.remove(board, user_id));
     return json::object{};
   }
 
@@ -163,9 +166,6 @@ class rooms {
   static roomwire::error refuse(const char* cause) { return {roomwire::errc::rejected, cause}; }
 
   database* records_;
-  roomwire::cursor::service cursors_{hub, shown};
-  roomwire::presence::service presence_;
-  roomwire::reaction::service reactions_{hub, shown, {.events = {"emoji", "click"}}};
   roomwire::message_limiter commands_{hub, {.per_second = 2, .burst = 20}};
 };
 

@@ -38,6 +38,11 @@ export function startProgram(variable, ...args) {
   return startCommand(programPath(variable), args);
 }
 
+/** The same, with further environment variables. */
+export function startProgramWithEnv(env, variable, ...args) {
+  return startCommand(programPath(variable), args, { ...process.env, ...env });
+}
+
 /** The same, for a program that may have only `files` file descriptors. */
 export function startProgramWithFiles(files, variable, ...args) {
   const script = `ulimit -n ${files} && exec "$@"`;
