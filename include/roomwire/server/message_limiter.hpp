@@ -1,5 +1,6 @@
 #pragma once
 
+#include <roomwire/server/detail/token_bucket.hpp>
 #include <roomwire/server/plugin.hpp>
 
 #include <algorithm>
@@ -38,8 +39,7 @@ class message_limiter final : public plugin {
   /// Throws `failure` for a limit that `validate` refuses.
   explicit message_limiter(hub_base& hub, const message_limit& limit = {}) : plugin{hub} {
     validate(limit).value();
-    spacing_ = std::chrono::round<duration>(std::chrono::duration<double>{1 / limit.per_second});
-    allowance_ = spacing_ * (limit.burst - 1);
+    rate_ = detail::token_rate::per_second(limit.per_second, limit.burst);
   }
 
  private:
@@ -49,11 +49,10 @@ class message_limiter final : public plugin {
       return true;
     }
     const time_point now = parts().clock.now();
-    time_point& rested = rested_at_[client.id()];
-    rested = (std::max)(rested, now);
-    const duration wait = rested - now - allowance_;
-    if (wait <= duration::zero()) {
-      rested += spacing_;
+    detail::token_bucket& bucket = buckets_[client.id()];
+    const duration wait = bucket.next_token(now, rate_) - now;
+    if (wait == duration::zero()) {
+      bucket.take(now, rate_);
       return true;
     }
     ++shed_;
@@ -66,14 +65,12 @@ class message_limiter final : public plugin {
     return false;
   }
 
-  void on_closed(connection& client) override { rested_at_.erase(client.id()); }
+  void on_closed(connection& client) override { buckets_.erase(client.id()); }
 
   void on_report(metrics& out) const override { out.counter("message_limiter.shed", shed_); }
 
-  duration spacing_{};
-  duration allowance_{};
-  /// When each connection will have its whole burst again.
-  per_connection<time_point> rested_at_;
+  detail::token_rate rate_;
+  per_connection<detail::token_bucket> buckets_;
   std::uint64_t shed_ = 0;
 };
 

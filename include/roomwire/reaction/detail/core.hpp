@@ -5,6 +5,7 @@
 #include <roomwire/reaction/detail/room.hpp>
 #include <roomwire/reaction/observer.hpp>
 #include <roomwire/server/detail/observer_list.hpp>
+#include <roomwire/server/detail/token_bucket.hpp>
 #include <roomwire/server/room_service.hpp>
 
 #include <algorithm>
@@ -52,8 +53,7 @@ struct member : participant {
 struct sender {
   std::size_t rooms = 0;
   member* granted = nullptr;
-  /// When it will have its whole burst again.
-  time_point rested_at = (time_point::min)();
+  roomwire::detail::token_bucket bucket;
 };
 
 /// Takes `game` frames through the limits and the host's check to their rooms. Every subscriber of
@@ -150,13 +150,12 @@ class core final : public room_service<room, member, sender> {
 
   bool take_allowance(sender& state, const refusals& refuse) const {
     const time_point now = hub_api().clock().now();
-    state.rested_at = (std::max)(state.rested_at, now);
-    const time_point allowed_at = state.rested_at - (spacing_ * (shared_.options.burst - 1));
+    const time_point allowed_at = state.bucket.next_token(now, rate_);
     if (allowed_at > now) {
       refuse.over_rate(allowed_at);
       return false;
     }
-    state.rested_at += spacing_;
+    state.bucket.take(now, rate_);
     return true;
   }
 
@@ -230,8 +229,8 @@ class core final : public room_service<room, member, sender> {
 
   context shared_;
   std::function<json::text(connection_id)> select_;
-  duration spacing_ =
-      std::chrono::round<duration>(std::chrono::duration<double>{1 / shared_.options.per_second});
+  roomwire::detail::token_rate rate_ =
+      roomwire::detail::token_rate::per_second(shared_.options.per_second, shared_.options.burst);
   std::string scratch_;
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <roomwire/base/time.hpp>
+#include <roomwire/server/detail/token_bucket.hpp>
 
-#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -15,26 +15,21 @@ namespace roomwire::presence::detail {
 /// an interval. It outlasts the connection's subscriptions, so leaving a topic resets nothing.
 class state_throttle {
  public:
-  static constexpr duration interval = std::chrono::milliseconds{250};
-  static constexpr int at_once = 4;
-
   /// The earliest time for the topic's next `state`.
   [[nodiscard]] time_point next_allowed(std::string_view topic, time_point now) {
     if (now >= next_sweep_) {
-      std::erase_if(rested_at_, [now](const auto& each) { return each.second <= now; });
-      next_sweep_ = now + interval;
+      std::erase_if(buckets_, [now](const auto& each) { return each.second.is_full(now); });
+      next_sweep_ = now + rate.interval;
     }
-    const auto found = rested_at_.find(hash(topic));
-    if (found == rested_at_.end()) return rested_at_.size() < max_topics ? now : next_sweep_;
-    return (std::max)(now, found->second - ((at_once - 1) * interval));
+    const auto found = buckets_.find(hash(topic));
+    if (found == buckets_.end()) return buckets_.size() < max_topics ? now : next_sweep_;
+    return found->second.next_token(now, rate);
   }
 
-  void note_sent(std::string_view topic, time_point now) {
-    time_point& rested_at = rested_at_.try_emplace(hash(topic), now).first->second;
-    rested_at = (std::max)(rested_at, now) + interval;
-  }
+  void note_sent(std::string_view topic, time_point now) { buckets_[hash(topic)].take(now, rate); }
 
  private:
+  static constexpr roomwire::detail::token_rate rate{std::chrono::milliseconds{250}, 4};
   static constexpr std::size_t max_topics = 4096;
 
   /// Names that collide only slow the connection that chose them.
@@ -42,8 +37,8 @@ class state_throttle {
     return std::hash<std::string_view>{}(topic);
   }
 
-  /// For each recent topic, when it may again have `at_once`.
-  std::map<std::size_t, time_point> rested_at_;
+  /// For each recent topic.
+  std::map<std::size_t, roomwire::detail::token_bucket> buckets_;
   time_point next_sweep_{};
 };
 
