@@ -66,9 +66,6 @@ class recovery final : public plugin {
 
   static std::optional<detail::stream_position> read_position(json::view recover);
 
-  /// Of duplicate names the last counts.
-  static std::map<std::string, json::view> by_name(json::view object);
-
   bool is_nameable(connection& client, std::string_view topic, json::view request_id = {});
 
   bool is_granted(connection& client, std::string_view topic, const verdict& answer,

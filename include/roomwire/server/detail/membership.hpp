@@ -1,6 +1,7 @@
 #pragma once
 
 #include <roomwire/json/build.hpp>
+#include <roomwire/json/detail/members_by_name.hpp>
 #include <roomwire/json/fields.hpp>
 #include <roomwire/json/text.hpp>
 #include <roomwire/server/host_events.hpp>
@@ -10,7 +11,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -194,10 +194,7 @@ class membership {
       }
     }
 
-    std::map<std::string, json::view, std::less<>> recover;
-    for (const auto& [name, position] : frame["recover"].members()) {
-      recover[name.as_string().value_or("")] = position;
-    }
+    auto recover = json::detail::members_by_name(frame["recover"]);
     for (const std::string& topic : topics) subscribe(client, topic, ref, recover[topic]);
     return true;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <roomwire/base/detail/linkage.hpp>
+#include <roomwire/json/detail/members_by_name.hpp>
 #include <roomwire/server/recovery.hpp>
 
 namespace roomwire {
@@ -69,14 +70,14 @@ ROOMWIRE_DECL void recovery::replay(connection& client, const std::string& topic
 ROOMWIRE_DECL bool recovery::on_resume(connection& client, const json::fields& frame) {
   const auto session = frame["sessionId"].as_string();
   if (!session || !frame["lastSeenSeqs"].is_object()) return false;
-  const auto epochs = by_name(frame["lastSeenEpochs"]);
+  const auto epochs = json::detail::members_by_name(frame["lastSeenEpochs"]);
 
   // One more than the checks, so that `resumed` waits for the last of them to be asked.
   const auto unanswered = std::make_shared<std::size_t>(1);
   const auto answered = [this, &client, unanswered] {
     if (--*unanswered == 0) parts().delivery.send_control(client, control_frame("resumed"));
   };
-  for (const auto& [topic, seq] : by_name(frame["lastSeenSeqs"])) {
+  for (const auto& [topic, seq] : json::detail::members_by_name(frame["lastSeenSeqs"])) {
     const auto epoch = epochs.find(topic);
     const detail::stream_position from{
         // An offset that is no seq is ahead of any, and so is answered with `rehydrate`.
@@ -164,12 +165,6 @@ ROOMWIRE_DECL std::optional<recovery::bookmark> recovery::take_bookmark(const co
   const auto found = all->find(topic);
   if (found == all->end()) return std::nullopt;
   return std::move(all->extract(found).mapped());
-}
-
-ROOMWIRE_DECL std::map<std::string, json::view> recovery::by_name(json::view object) {
-  std::map<std::string, json::view> all;
-  for (const auto& [name, value] : object.members()) all[name.as_string().value_or("")] = value;
-  return all;
 }
 
 ROOMWIRE_DECL bool recovery::is_nameable(connection& client, std::string_view topic,

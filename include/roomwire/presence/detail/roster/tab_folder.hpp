@@ -46,11 +46,6 @@ class tab_folder {
   }
 
  private:
-  static json::view tabs_of(const share& held) noexcept {
-    const field* const found = find_field(held.fields, tabs_field);
-    return found == nullptr ? json::view{} : found->value.view();
-  }
-
   /// A field that the tab has already keeps its position.
   void write_state(json::view old, std::span<const field> update, const options& limits) {
     state_.clear();

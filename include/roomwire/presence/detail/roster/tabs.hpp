@@ -1,6 +1,7 @@
 #pragma once
 
 #include <roomwire/json/build.hpp>
+#include <roomwire/json/detail/members_by_name.hpp>
 #include <roomwire/presence/detail/roster/checks.hpp>
 #include <roomwire/presence/options.hpp>
 #include <roomwire/presence/share.hpp>
@@ -8,8 +9,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -32,16 +31,16 @@ inline void write_tab_id(std::string& out, const options& chosen, std::uint64_t 
   json::write(out = chosen.key_prefix, owner);
 }
 
-/// Each tab's fields, by its id. It views the shares that it was read from.
-using tab_map = std::map<std::string, json::view, std::less<>>;
-
-inline tab_map read_tabs(const share& held) {
-  tab_map tabs;
-  if (const field* const found = find_field(held.fields, tabs_field)) {
-    for (const auto& [id, state] : found->value.view().members()) tabs[*id.as_string()] = state;
-  }
-  return tabs;
+/// `null` if the share has none.
+inline json::view tabs_of(const share& held) noexcept {
+  const field* const found = find_field(held.fields, tabs_field);
+  return found == nullptr ? json::view{} : found->value.view();
 }
+
+/// Each tab's fields, by its id. It views the shares that it was read from.
+using tab_map = json::detail::member_map;
+
+inline tab_map read_tabs(const share& held) { return json::detail::members_by_name(tabs_of(held)); }
 
 inline field write_tabs(const tab_map& tabs, stamp written = {}) {
   json::object all;

@@ -2,6 +2,7 @@
 
 #include <roomwire/base/result.hpp>
 #include <roomwire/base/time.hpp>
+#include <roomwire/json/detail/members_by_name.hpp>
 #include <roomwire/json/equal.hpp>
 #include <roomwire/json/text.hpp>
 #include <roomwire/presence/format.hpp>
@@ -22,8 +23,7 @@ class own_fields {
  public:
   /// Keeps all the members of an object, or none: it fails past the most that any server takes.
   result<void> set(json::view fields, time_point now) {
-    std::map<std::string, json::view> added;
-    for (const auto& [name, value] : fields.members()) added[*name.as_string()] = value;
+    const auto added = json::detail::members_by_name(fields);
     std::size_t count = all_.size();
     std::size_t bytes = bytes_;
     for (const auto& [name, value] : added) {
