@@ -104,11 +104,16 @@ class refusal_table {
   }
 
   [[nodiscard]] entries* entries_of(connection_id client) const noexcept;
+  /// Calls `visit(entries&, entries::iterator)` for each entry of a topic, or of every topic. It
+  /// may erase that one.
+  template <class Visit>
+  void for_each_entry(connection_id client, std::optional<std::string_view> topic,
+                      Visit visit) const;
   bool keep(connection& client, const refusal& refused, bool is_recheck, retry again);
   void schedule(entry& kept);
   static void run(entry& kept);
   void tell(connection& client, entries::value_type& refused);
-  entries::iterator remove(connection& client, entries& list, entries::iterator at);
+  void remove(connection& client, entries& list, entries::iterator at);
 
   /// By pointer, since most connections have none.
   per_connection<std::unique_ptr<entries>> all_;

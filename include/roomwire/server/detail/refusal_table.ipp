@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <iterator>
 #include <utility>
 
 namespace roomwire::detail {
@@ -15,6 +14,16 @@ inline json::object refusal_frame(std::string_view type, const request_name& ask
       .add("topic", asked.topic)
       .add("service", asked.service)
       .add("wants", to_string(asked.wants));
+}
+
+template <class Visit>
+void refusal_table::for_each_entry(connection_id client, std::optional<std::string_view> topic,
+                                   Visit visit) const {
+  entries* const list = entries_of(client);
+  if (list == nullptr) return;
+  auto next = list->lower_bound(key_of({topic.value_or("")}));
+  while (next != list->end() && (!topic || std::get<0>(next->first) == *topic))
+    visit(*list, next++);
 }
 
 ROOMWIRE_DECL bool refusal_table::set(connection& client, const refusal& refused, retry again) {
@@ -56,52 +65,40 @@ ROOMWIRE_DECL void refusal_table::tell_host(connection_id client, const refusal&
 
 ROOMWIRE_DECL bool refusal_table::is_retried(connection_id client, std::string_view topic,
                                              access wants) const {
-  const entries* const list = entries_of(client);
-  if (list == nullptr) return false;
-  for (auto next = list->lower_bound(key_of({topic})); next != list->end(); ++next) {
-    const auto& [name, service, wanted, is_recheck] = next->first;
-    if (name != topic) break;
-    if (wanted == wants && !is_recheck && next->second.cause == refusal_cause::failed) return true;
-  }
-  return false;
+  bool is_found = false;
+  for_each_entry(client, topic, [&](entries& /*list*/, entries::iterator at) {
+    const auto& [name, service, wanted, is_recheck] = at->first;
+    if (wanted == wants && !is_recheck && at->second.cause == refusal_cause::failed)
+      is_found = true;
+  });
+  return is_found;
 }
 
 ROOMWIRE_DECL void refusal_table::stop_retries(connection_id client, std::string_view topic) {
-  entries* const list = entries_of(client);
-  if (list == nullptr) return;
-  for (auto next = list->lower_bound(key_of({topic}));
-       next != list->end() && std::get<0>(next->first) == topic; ++next) {
-    next->second.again.run = nullptr;
-  }
+  for_each_entry(client, topic,
+                 [](entries& /*list*/, entries::iterator at) { at->second.again.run = nullptr; });
 }
 
 ROOMWIRE_DECL bool refusal_table::end_all(connection& client, std::string_view topic,
                                           bool keeps_subscribe) {
-  entries* const list = entries_of(client.id());
-  if (list == nullptr) return false;
   bool had_any = false;
-  auto next = list->lower_bound(key_of({topic}));
-  while (next != list->end() && std::get<0>(next->first) == topic) {
+  for_each_entry(client.id(), topic, [&](entries& list, entries::iterator at) {
     had_any = true;
-    const bool stays = keeps_subscribe && next->first == key_of({topic, hub_service});
-    next = stays ? std::next(next) : remove(client, *list, next);
-  }
+    if (!keeps_subscribe || at->first != key_of({topic, hub_service})) remove(client, list, at);
+  });
   return had_any;
 }
 
 ROOMWIRE_DECL std::function<void()> refusal_table::begin_recheck(
     connection_id client, std::optional<std::string_view> topic) {
   std::vector<key> refused;
-  if (entries* const list = entries_of(client)) {
-    auto next = list->lower_bound(key_of({topic.value_or("")}));
-    while (next != list->end() && (!topic || std::get<0>(next->first) == *topic)) {
-      if (std::get<bool>(next->first)) {
-        next = list->erase(next);
-      } else {
-        refused.push_back((next++)->first);
-      }
+  for_each_entry(client, topic, [&](entries& list, entries::iterator at) {
+    if (std::get<bool>(at->first)) {
+      list.erase(at);
+    } else {
+      refused.push_back(at->first);
     }
-  }
+  });
   return [this, client, keys = std::move(refused)] {
     for (const key& each : keys) {
       entries& list = *entries_of(client);
@@ -115,11 +112,9 @@ ROOMWIRE_DECL std::function<void()> refusal_table::begin_recheck(
 }
 
 ROOMWIRE_DECL void refusal_table::tell_client(connection& client) {
-  entries* const list = entries_of(client.id());
-  if (list == nullptr) return;
-  for (auto& each : *list) {
-    if (!each.second.is_told) tell(client, each);
-  }
+  for_each_entry(client.id(), std::nullopt, [&](entries& /*list*/, entries::iterator at) {
+    if (!at->second.is_told) tell(client, *at);
+  });
 }
 
 ROOMWIRE_DECL void refusal_table::forget(const void* owner) {
@@ -194,14 +189,12 @@ ROOMWIRE_DECL void refusal_table::tell(connection& client, entries::value_type& 
                                       .add("reason", refused.second.reason));
 }
 
-ROOMWIRE_DECL refusal_table::entries::iterator refusal_table::remove(connection& client,
-                                                                     entries& list,
-                                                                     entries::iterator at) {
+ROOMWIRE_DECL void refusal_table::remove(connection& client, entries& list, entries::iterator at) {
   if (at->second.is_told) {
     const auto& [topic, service, wants, is_recheck] = at->first;
     delivery_->send_control(client, refusal_frame("refusal-ended", {topic, service, wants}));
   }
-  return list.erase(at);
+  list.erase(at);
 }
 
 }  // namespace roomwire::detail
