@@ -158,7 +158,8 @@ class catch_up {
       cursor_state& cursor = *table_->at(id);
       const bool is_delayed = cursor.delayed_by != cursor_state::delay::none;
       if (is_delayed) cursor.is_previewed = true;
-      if (is_delayed || cursor.is_dirty) to_->previews.push_back({id, table_->moves()[id].flush});
+      if (is_delayed || table_->is_dirty(id))
+        to_->previews.push_back({id, table_->moves()[id].flush});
     }
   }
 

@@ -56,11 +56,11 @@ struct cursor_state {
 
   /// As received, for snapshots and `list`.
   cursor_data latest;
-  /// Past the throttle and the jitter filter, and waiting for a flush, if `is_dirty`.
+  /// Past the throttle and the jitter filter, and waiting for a flush, if the table has it as
+  /// dirty.
   cursor_data released;
   /// As of the last flush: what every subscriber converges on.
   cursor_data flushed;
-  bool is_dirty = false;
 
   throttle pace;
   jitter_filter jitter;

@@ -60,6 +60,11 @@ class cursor_table {
   [[nodiscard]] std::uint64_t last_binding_flush() const noexcept { return last_binding_flush_; }
   [[nodiscard]] bool flush_binds() const noexcept { return last_binding_flush_ == last_flush_; }
   [[nodiscard]] bool is_dirty() const noexcept { return dirty_count_ > 0; }
+  [[nodiscard]] bool is_dirty(cursor_id id) const noexcept { return dirty_.contains(id); }
+  /// The cursor's last data to have been released, whether or not that has been flushed.
+  [[nodiscard]] const cursor_data& last_released(const cursor_state& cursor) const noexcept {
+    return is_dirty(cursor.id) ? cursor.released : cursor.flushed;
+  }
   [[nodiscard]] bool has_rich_data() const noexcept { return rich_count_ > 0; }
   /// No key and flushed data together are longer than this.
   [[nodiscard]] std::size_t widest_entry() const noexcept { return widest_entry_; }
@@ -77,7 +82,7 @@ class cursor_table {
 
   std::unique_ptr<cursor_state> take(cursor_id id) {
     std::unique_ptr<cursor_state> gone = std::move(cursors_[id]);
-    if (gone->is_dirty) --dirty_count_;
+    if (is_dirty(id)) --dirty_count_;
     dirty_.remove(id);
     if (is_rich(*gone)) --rich_count_;
     by_join_.erase(gone->join_number);
@@ -91,7 +96,6 @@ class cursor_table {
   void release(cursor_state& cursor) {
     cursor.released = cursor.latest;
     if (dirty_.add(cursor.id)) ++dirty_count_;
-    cursor.is_dirty = true;
   }
 
   /// Makes all that is released flushed, and puts its ids in `movers`. They ascend, so that ids
@@ -125,7 +129,6 @@ class cursor_table {
     if (is_rich(cursor)) --rich_count_;
     std::swap(cursor.flushed, cursor.released);
     const cursor_data& now = cursor.flushed;
-    cursor.is_dirty = false;
     widest_entry_ =
         (std::max)(widest_entry_, cursor.quoted_key.str().size() + now.text.str().size());
 

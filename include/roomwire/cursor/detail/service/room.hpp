@@ -199,7 +199,7 @@ class room {
   /// Whether its latest data differs from the last released in more than `x` and `y`. With a point
   /// of the host's own, that cannot be told.
   [[nodiscard]] bool has_new_state(const cursor_state& cursor) const {
-    const cursor_data& last = cursor.is_dirty ? cursor.released : cursor.flushed;
+    const cursor_data& last = table_.last_released(cursor);
     if (service_->options.position || (cursor.latest.plain && last.plain)) return false;
     auto& [first, second] = service_->scratch.states;
     return state_of(cursor.latest.text, first).str() != state_of(last.text, second).str();
@@ -226,7 +226,7 @@ class room {
 
   void end_delay(cursor_state& cursor) {
     const bool came_to_rest = std::exchange(cursor.delayed_by, {}) == cursor_state::delay::jitter;
-    const cursor_data& last = cursor.is_dirty ? cursor.released : cursor.flushed;
+    const cursor_data& last = table_.last_released(cursor);
     if (came_to_rest && !cursor.is_previewed && json::equal(cursor.latest.text, last.text)) return;
     release(cursor);
     flush_in_time();
