@@ -1,14 +1,12 @@
 #pragma once
 
-#include <roomwire/cluster/detail/channel.hpp>
 #include <roomwire/cluster/detail/event_sink.hpp>
-#include <roomwire/cluster/detail/event_source.hpp>
+#include <roomwire/cluster/detail/publishing_channel.hpp>
 #include <roomwire/json/build.hpp>
 #include <roomwire/presence/service.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,11 +14,11 @@ namespace roomwire::cluster::detail {
 
 /// What one node has all the others do. Commands travel as events, so lost ones are repeated, on a
 /// channel that no topic has and that 0.1.0 never subscribes to.
-class command_channel final : public channel, event_sink::target {
+class command_channel final : public publishing_channel, event_sink::target {
  public:
   /// `members` may be null.
   command_channel(context& shared, channel_map& all, presence::service* members)
-      : channel{shared, all, R"(e:"commands")"}, members_{members} {
+      : publishing_channel{shared, all, R"(e:"commands")"}, members_{members} {
     set_listening(true);
   }
 
@@ -36,28 +34,10 @@ class command_channel final : public channel, event_sink::target {
     wake_by(sessions_at_);
   }
 
-  void on_linked(duration outage) override {
-    channel::on_linked(outage);
-    if (!source_) return;
-    source_->on_linked();
-    wake_by(source_->next_deadline());
-  }
-
-  void on_message(const message& in) override {
-    if (in.from.type != kind::ask) return wake_by(sink_.on_message(in));
-    if (source_) source_->on_ask(in);
-  }
-
-  void leave() override {
-    if (source_) source_->leave();
-    set_listening(false);
-  }
-
  private:
   void publish(std::string_view command, json::view data) {
-    if (!source_) source_.emplace(shared(), name());
-    source_->publish({topic(), command, data}, {.sequenced = false});
-    wake_by(source_->next_deadline());
+    source().publish({topic(), command, data}, {.sequenced = false});
+    wake_by(source().next_deadline());
   }
 
   void send_sessions() {
@@ -65,6 +45,8 @@ class command_channel final : public channel, event_sink::target {
     sessions_ = {};
     sessions_at_ = never;
   }
+
+  void on_source_message(const message& in) override { wake_by(sink_.on_message(in)); }
 
   /// A command that this version does not know is passed over.
   void take(const event_entry& command) override {
@@ -85,17 +67,12 @@ class command_channel final : public channel, event_sink::target {
 
   time_point on_time(time_point now) override {
     if (sessions_at_ <= now) send_sessions();
-    const time_point source_due = source_ ? source_->on_time(now) : never;
-    if (source_ && source_due == never) {
-      source_->leave();
-      source_.reset();
-    }
+    const time_point source_due = advance_source(now);
     // It lasts as long as its node.
     return (std::min)({source_due, sink_.on_time(now), sessions_at_, now + max_delay});
   }
 
   presence::service* members_;
-  std::optional<event_source> source_;
   event_sink sink_{shared(), topic(), *this};
   json::array sessions_;
   time_point sessions_at_ = never;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <roomwire/cluster/detail/channel.hpp>
 #include <roomwire/cluster/detail/event_sink.hpp>
-#include <roomwire/cluster/detail/event_source.hpp>
+#include <roomwire/cluster/detail/publishing_channel.hpp>
 #include <roomwire/server/detail/gap_fill.hpp>
 
 #include <algorithm>
@@ -12,18 +11,17 @@ namespace roomwire::cluster::detail {
 
 /// The published events of one topic: a source while this node has lately published to it, and a
 /// sink while it has subscribers.
-class event_channel final : public channel, event_sink::target {
+class event_channel final : public publishing_channel, event_sink::target {
  public:
   static constexpr lane carried = lane::events;
 
-  using channel::channel;
+  using publishing_channel::publishing_channel;
 
   void publish(const envelope& event, const publish_options& options) {
-    const bool has_room = source_ || shared().kept_topics < shared().options.max_kept_topics;
-    if (!source_) source_.emplace(shared(), name());
-    source_->publish(event, options);
+    const bool has_room = has_source() || shared().kept_topics < shared().options.max_kept_topics;
+    source().publish(event, options);
     if (!has_room) end_source();
-    wake_by(source_ ? source_->next_deadline() : shared().now());
+    wake_by(has_room ? source().next_deadline() : shared().now());
   }
 
   void on_subscribed() {
@@ -40,29 +38,16 @@ class event_channel final : public channel, event_sink::target {
   }
 
   void on_linked(duration outage) override {
-    channel::on_linked(outage);
-    if (source_) {
-      source_->on_linked();
-      wake_by(source_->next_deadline());
-    }
+    publishing_channel::on_linked(outage);
     // A source may have begun and ended meanwhile, with no message to show it.
     if (sink_ && outage >= shared().options.expiry - shared().options.heartbeat) sink_->truncate();
   }
 
-  void on_message(const message& in) override {
-    if (in.from.type == kind::ask) {
-      if (source_) source_->on_ask(in);
-    } else if (sink_) {
-      wake_by(sink_->on_message(in));
-    }
-  }
-
-  void leave() override {
-    if (source_) source_->leave();
-    set_listening(false);
-  }
-
  private:
+  void on_source_message(const message& in) override {
+    if (sink_) wake_by(sink_->on_message(in));
+  }
+
   void take(const event_entry& event) override {
     shared().accepts(shared().host.publish(topic(), event.name, event.data, event.options));
   }
@@ -83,14 +68,8 @@ class event_channel final : public channel, event_sink::target {
     hub.turns.in_turn() ? tell() : hub.turns.take_turn(tell);
   }
 
-  void end_source() {
-    source_->leave();
-    source_.reset();
-  }
-
   time_point on_time(time_point now) override {
-    const time_point source_due = source_ ? source_->on_time(now) : never;
-    if (source_ && source_due == never) end_source();
+    const time_point source_due = advance_source(now);
     if (sink_ends_at_ != never) end_sink_if_due(now);
     if (!sink_) return source_due;
     // A sink with nothing to wait for must still not be freed.
@@ -107,7 +86,6 @@ class event_channel final : public channel, event_sink::target {
     sink_ends_at_ = never;
   }
 
-  std::optional<event_source> source_;
   std::optional<event_sink> sink_;
   time_point sink_ends_at_ = never;
 };
