@@ -174,9 +174,6 @@ class roster {
 
   /// What was last applied for another node; null if that node does not hold the member.
   [[nodiscard]] const share* remote_share(std::uint64_t node, std::string_view key) const;
-
-  /// Whether another node holds the member.
-  [[nodiscard]] bool is_held_by(std::uint64_t node, std::string_view key) const;
   /// @endcond
 
  private:

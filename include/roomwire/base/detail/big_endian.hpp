@@ -51,8 +51,4 @@ inline char* put_u64(char* out, std::uint64_t value) noexcept {
 
 inline float get_f32(const char* in) noexcept { return std::bit_cast<float>(get_u32(in)); }
 
-inline char* put_f32(char* out, float value) noexcept {
-  return put_u32(out, std::bit_cast<std::uint32_t>(value));
-}
-
 }  // namespace roomwire::detail

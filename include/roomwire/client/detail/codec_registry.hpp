@@ -1,6 +1,5 @@
 #pragma once
 
-#include <roomwire/base/time.hpp>
 #include <roomwire/client/codec.hpp>
 #include <roomwire/json/build.hpp>
 #include <roomwire/wire/control.hpp>

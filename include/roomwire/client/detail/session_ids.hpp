@@ -3,7 +3,6 @@
 #include <roomwire/client/detail/outbox.hpp>
 #include <roomwire/wire/control.hpp>
 
-#include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>

@@ -6,8 +6,6 @@
 #include <roomwire/presence/service.hpp>
 
 #include <algorithm>
-#include <cstddef>
-#include <string>
 #include <string_view>
 
 namespace roomwire::cluster::detail {

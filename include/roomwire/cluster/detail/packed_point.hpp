@@ -1,6 +1,5 @@
 #pragma once
 
-#include <roomwire/base/detail/big_endian.hpp>
 #include <roomwire/base/utf8.hpp>
 
 #include <array>

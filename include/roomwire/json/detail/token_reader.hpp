@@ -6,7 +6,6 @@
 #include <roomwire/json/detail/characters.hpp>
 
 #include <cstddef>
-#include <string>
 #include <string_view>
 
 namespace roomwire::json::detail {

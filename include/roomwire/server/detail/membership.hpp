@@ -9,7 +9,6 @@
 #include <roomwire/wire/control.hpp>
 #include <roomwire/wire/names.hpp>
 
-#include <algorithm>
 #include <functional>
 #include <memory>
 #include <optional>

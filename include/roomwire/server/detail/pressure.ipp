@@ -3,6 +3,8 @@
 #include <roomwire/base/detail/linkage.hpp>
 #include <roomwire/server/pressure.hpp>
 
+#include <iterator>
+
 namespace roomwire {
 
 ROOMWIRE_DECL pressure_monitor::pressure_monitor(hub_base& hub, pressure_options options)

@@ -3,7 +3,6 @@
 #include <roomwire/json/text.hpp>
 #include <roomwire/server/recovery_options.hpp>
 #include <roomwire/server/topic_table.hpp>
-#include <roomwire/wire/envelope.hpp>
 
 #include <cstddef>
 #include <cstdint>

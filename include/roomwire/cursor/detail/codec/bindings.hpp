@@ -1,7 +1,6 @@
 #pragma once
 
 #include <roomwire/base/detail/copy_bytes.hpp>
-#include <roomwire/cursor/format.hpp>
 
 #include <cstddef>
 #include <cstdint>

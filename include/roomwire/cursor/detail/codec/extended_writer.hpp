@@ -42,8 +42,6 @@ struct alignas(8) encoded_move {
     roomwire::detail::put_u32(roomwire::detail::put_varint(bytes.data(), id), by.word);
   }
 
-  [[nodiscard]] std::string_view view() const noexcept { return {bytes.data(), size}; }
-
   std::array<char, 7> bytes{};
   /// Zero for no entry.
   std::uint8_t size = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <roomwire/base/byte_reader.hpp>
+#include <roomwire/base/detail/big_endian.hpp>
 #include <roomwire/base/result.hpp>
 #include <roomwire/cursor/decoder_limits.hpp>
 #include <roomwire/cursor/detail/codec/bindings.hpp>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <roomwire/base/detail/big_endian.hpp>
 #include <roomwire/base/utf8.hpp>
 #include <roomwire/cursor/detail/codec/track_table.hpp>
 #include <roomwire/cursor/event.hpp>

@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <utility>
 
 // Encodes an `outgoing`. Each function replaces the contents of `out`, and returns the body.
 namespace roomwire::cursor::detail {

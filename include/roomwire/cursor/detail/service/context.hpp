@@ -11,7 +11,6 @@
 #include <roomwire/server/plugin_api.hpp>
 
 #include <array>
-#include <string_view>
 #include <utility>
 #include <vector>
 

@@ -3,11 +3,9 @@
 #include <roomwire/cursor/detail/service/room_tracks.hpp>
 #include <roomwire/cursor/detail/service/subscriber_list.hpp>
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <vector>
 
 namespace roomwire::cursor::detail {
 

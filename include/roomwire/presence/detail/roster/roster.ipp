@@ -266,11 +266,6 @@ ROOMWIRE_DECL const share* roster::remote_share(std::uint64_t node, std::string_
   return found == who->remote.end() ? nullptr : &found->second;
 }
 
-ROOMWIRE_DECL bool roster::is_held_by(std::uint64_t node, std::string_view key) const {
-  const detail::member* const who = by_key_.get(key);
-  return who != nullptr && who->remote.contains(node);
-}
-
 ROOMWIRE_DECL result<void> roster::apply(std::uint64_t node, std::string_view key,
                                          const share& theirs) {
   if (node == options_->node) return error{errc::invalid_option, "node is this roster's own"};

@@ -96,7 +96,7 @@ class room {
   }
 
   void withdraw(std::uint64_t node, std::string_view key) {
-    if (!members_.is_held_by(node, key)) return;
+    if (members_.remote_share(node, key) == nullptr) return;
     alter(key, [&] { members_.withdraw(node, key); });
   }
 

@@ -9,12 +9,10 @@
 
 #include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <map>
 #include <span>
 #include <string>
-#include <string_view>
 
 namespace roomwire::presence::detail {
 
