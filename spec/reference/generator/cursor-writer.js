@@ -1,6 +1,6 @@
 // Writes cursor payloads as spec/wire/cursor-codec.md words it, in hex and in strings of bits. It
 // shares nothing with the browser package, so that the vectors can find a mistake there.
-import { toBits32, toBits64, toHex } from '../port/hex.js';
+import { binary64, bits, f32, str, utf8, varint } from './notation.js';
 
 const OPS = ['update', 'bulk', 'remove', 'join', 'catalog'];
 /** @type {[string, number][]} the prefix and the width of each code for a change of step */
@@ -13,20 +13,9 @@ const STEP_CODES = [
 
 /** @typedef {{last: number, step: number, skip?: number, width?: number}} Track */
 
-/** @type {(value: number) => string} */
-const varint = (value) =>
-  value < 128 ? byte(value) : byte(128 + (value % 128)) + varint(Math.floor(value / 128));
-/** @type {(value: number) => string} */
-const byte = (value) => value.toString(16).padStart(2, '0');
-/** @type {(text: string) => string} */
-const utf8 = (text) => toHex(new TextEncoder().encode(text));
-/** @type {(text: string) => string} */
-const str = (text) => varint(utf8(text).length / 2) + utf8(text);
 /** @type {(value: number | bigint, width: number) => string} */
-const bits = (value, width) =>
+const digits = (value, width) =>
   BigInt.asUintN(width, BigInt(value)).toString(2).padStart(width, '0');
-/** @type {(value: number) => bigint} */
-const binary64 = (value) => BigInt(`0x${toBits64(value)}`);
 
 /** One connection's state. */
 export class CursorWriter {
@@ -59,7 +48,7 @@ export class CursorWriter {
       return null;
 
     this.#payloads++;
-    let hex = byte(OPS.indexOf(event) + 1);
+    let hex = varint(OPS.indexOf(event) + 1);
     if (isMove && this.#schema >= 3) {
       const stamp = Math.max(Math.floor(nowMs) - this.#clock, 0);
       this.#clock += stamp;
@@ -71,11 +60,10 @@ export class CursorWriter {
       hex += this.#key(key);
       if (event === 'remove') this.#tracks.delete(key);
       else if (!isMove) hex += str(JSON.stringify(user ?? null));
-      else if (this.#schema < 4) hex += toBits32(position.x) + toBits32(position.y);
+      else if (this.#schema < 4) hex += f32(position.x) + f32(position.y);
       else block += this.#codes(key, [Math.fround(position.x), Math.fround(position.y)]);
     }
-    const bytes = block.match(/.{1,8}/g) ?? [];
-    return hex + bytes.map((each) => byte(Number.parseInt(each.padEnd(8, '0'), 2))).join('');
+    return hex + bits(block);
   }
 
   /** @param {string} key */
@@ -111,7 +99,7 @@ export class CursorWriter {
       key,
       values.map((last) => ({ last, step: 0 })),
     );
-    return values.map((value) => bits(binary64(value), 64)).join('');
+    return values.map(binary64).join('');
   }
 }
 
@@ -126,15 +114,15 @@ function code(track, value) {
   const fitting = STEP_CODES.find(([, size]) => e >= -(2 ** (size - 1)) && e < 2 ** (size - 1));
   if (Number.isSafeInteger(value) && Number.isSafeInteger(last) && fitting) {
     Object.assign(track, { last: value + 0, step: value - last });
-    return e === 0 ? '00' : fitting[0] + bits(e, fitting[1]);
+    return e === 0 ? '00' : fitting[0] + digits(e, fitting[1]);
   }
   Object.assign(track, { last: value, step: 0 });
-  const m = bits(binary64(value) ^ binary64(last), 64);
+  const m = digits(BigInt(`0b${binary64(value)}`) ^ BigInt(`0b${binary64(last)}`), 64);
   const [first, end] = [m.indexOf('1'), m.lastIndexOf('1') + 1];
   if (first < 0) return '10';
   if (first >= skip && end <= skip + width) return `110${m.slice(skip, skip + width)}`;
   Object.assign(track, { skip: first, width: end - first });
-  return `111${bits(first, 6)}${bits(end - first - 1, 6)}${m.slice(first, end)}`;
+  return `111${digits(first, 6)}${digits(end - first - 1, 6)}${m.slice(first, end)}`;
 }
 
 /** @param {any} entry */

@@ -36,6 +36,12 @@ export function bits(spaced) {
   return toHex(Uint8Array.from(bytes, (byte) => Number.parseInt(byte.padEnd(8, '0'), 2)));
 }
 
+/** @param {number} value its 64 bits, as binary digits */
+export const binary64 = (value) =>
+  BigInt(`0x${toBits64(value)}`)
+    .toString(2)
+    .padStart(64, '0');
+
 /**
  * @param {string} key
  * @param {number} x

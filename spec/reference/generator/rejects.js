@@ -1,6 +1,6 @@
 // Payloads that no encoder writes: what a decoder must refuse, and what it must take all the same.
 // Every byte is written out here.
-import { at, bits, f32, f64, hex, str, times, varint } from './notation.js';
+import { at, binary64, bits, f32, f64, hex, str, times, varint } from './notation.js';
 import { BIND_A, first, moved, next, POINT, removed, state, trial } from './trial.js';
 
 /** @typedef {import('./notation.js').Case} Case */
@@ -339,11 +339,4 @@ function codes() {
       next('111 111111 000000 1 00'),
     ]),
   ];
-}
-
-/** @param {number} value */
-function binary64(value) {
-  return BigInt(`0x${f64(value)}`)
-    .toString(2)
-    .padStart(64, '0');
 }
