@@ -2,6 +2,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { connect } from '../../spec/js/src/index.js';
+import { capabilities } from '../../spec/js/src/wire/index.js';
+import { tablesOfDefaults } from '../docs/options.js';
+import { read, root } from '../docs/pages.js';
 import { enter, enterLive, presenceEvent } from './support/fake-network.js';
 
 /** Ends the latest socket, waits for the next, and gives how long that took. */
@@ -24,11 +27,11 @@ test('a connection opens nothing before its first room, and names a bad argument
 });
 
 test('an option that would bring attempts with no pause, or no such schema, is named', () => {
-  const connection = connect(assert.fail, { WebSocket: assert.fail, firstRetryMs: undefined });
+  const connection = connect(assert.fail, { WebSocket: assert.fail, reconnectInterval: undefined });
   for (const [options, message] of [
-    [{ firstRetryMs: 0 }, /firstRetryMs must be above 0, and is 0/],
-    [{ firstRetryMs: Number.NaN }, /firstRetryMs .* is NaN/],
-    [{ longestRetryMs: null }, /longestRetryMs .* is null/],
+    [{ reconnectInterval: 0 }, /reconnectInterval must be above 0, and is 0/],
+    [{ reconnectInterval: Number.NaN }, /reconnectInterval .* is NaN/],
+    [{ maxReconnectInterval: null }, /maxReconnectInterval .* is null/],
     [{ maxSchema: 5 }, /maxSchema must be 0 to 4, or 128, and is 5/],
     [{ maxSchema: '0' }, /maxSchema .* is "0"/],
   ]) {
@@ -37,8 +40,38 @@ test('an option that would bring attempts with no pause, or no such schema, is n
   }
 });
 
+test('the README has each option in order, with the default that applies', async (t) => {
+  const [{ options }] = tablesOfDefaults(`${root}/spec/js/README.md`);
+  const [declared] = /\{object\} Options.*?\*\//s.exec(read(`${root}/spec/js/src/connection.js`));
+  assert.deepEqual(
+    options.map(([name]) => name),
+    declared.match(/(?<=\} \[)\w+/g),
+  );
+  const defaults = Object.fromEntries(options);
+
+  const entered = await enter(t, undefined, { onError: undefined });
+  entered.socket.accept();
+  const [{ caps }] = entered.socket.take('hello');
+  const codecs = caps.filter((token) => /cursor|presence/.test(token));
+  assert.deepEqual(codecs, capabilities(defaults.maxSchema));
+
+  const logger = t.mock.method(console, defaults.onError.replace('console.', ''), () => {});
+  entered.socket.say({ type: 'error', code: 'NO' });
+  assert.equal(logger.mock.calls[0].arguments[0].code, 'NO');
+
+  const waits = [];
+  for (let count = 0; count < 12; count++) waits.push(await waitAfter(entered));
+  assert.deepEqual(
+    [waits[0], waits.at(-1)],
+    [defaults.reconnectInterval, defaults.maxReconnectInterval],
+  );
+});
+
 test('an endless wait is the longest that a timer can hold', async (t) => {
-  const entered = await enterLive(t, { firstRetryMs: Infinity, longestRetryMs: Infinity });
+  const entered = await enterLive(t, {
+    reconnectInterval: Infinity,
+    maxReconnectInterval: Infinity,
+  });
   entered.socket.end();
   assert.equal(entered.room.status.get().retryAt - Date.now(), 2 ** 31 - 1);
 });
@@ -139,7 +172,7 @@ test('the URL is asked for at each attempt, and may fail, hang or come too late'
     () => new Promise((resolve) => (answerLate = resolve)),
     async () => 'ws://server.test/?token=4',
   ];
-  const options = { firstRetryMs: 100, longestRetryMs: 100 };
+  const options = { reconnectInterval: 100, maxReconnectInterval: 100 };
   const { sockets, status, errors, pass } = await enter(t, () => answers.shift()(), options);
   assert.deepEqual(status(), ['offline', 'BAD_URL']);
   assert.match(errors[0].message, /no token/);
@@ -223,7 +256,10 @@ test('a name too long for any server is denied, and the other rooms go on', asyn
 test('a text of more than 1 MiB is discarded, and the application is told', async (t) => {
   const { socket, status, errors } = await enterLive(t);
   socket.say(JSON.stringify({ type: 'error', code: 'UNREAD' }).padEnd(2 ** 20 + 1));
-  assert.deepEqual([errors.map(({ code }) => code), status()], [['TOO_LARGE'], ['live', null]]);
+  assert.deepEqual(
+    [errors.map(({ code }) => code), status()],
+    [['INCOMING_TOO_LARGE'], ['live', null]],
+  );
 });
 
 test('the host’s own messages pass both ways, and a bad frame brings a new socket', async (t) => {
@@ -255,7 +291,7 @@ test('what the server closed a socket for is reported, and not sent on the next'
   room.presence.update({ mood: 'calm' });
   room.presence.update({ photo });
   socket.end(1009);
-  assert.equal(errors[0].code, 'MESSAGE_TOO_LARGE');
+  assert.equal(errors[0].code, 'OUTGOING_TOO_LARGE');
   assert.match(errors[0].message, /of 18063 bytes/);
   room.cursors.move({ x: 1, y: 2, photo });
   await pass(3000);

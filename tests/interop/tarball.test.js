@@ -52,6 +52,13 @@ test('it brings no other package, and its version and licence are the project’
   assert.equal(read(installed, 'LICENSE'), read(source, '../../LICENSE'));
 });
 
+test('it exports `connect`, and nothing else', () => {
+  const script = `console.log(Object.keys(await import('roomwire')).join());
+    await import('roomwire/src/wire/index.js').catch(({ code }) => console.log(code));`;
+  const printed = run(app, process.execPath, '--input-type=module', '--eval', script);
+  assert.equal(printed, 'connect\nERR_PACKAGE_PATH_NOT_EXPORTED\n');
+});
+
 test('the whole client is at most 12 kB, minified and gzipped', async (t) => {
   const stdin = { contents: "export { connect } from 'roomwire';", resolveDir: app };
   const { length } = gzipSync(await bundle({ stdin, minify: true }));
@@ -71,13 +78,12 @@ test('its types take right use, and refuse wrong use', () => {
   writeFileSync(
     join(app, 'use.ts'),
     `import { connect, type Cursor, type Room } from 'roomwire';
-     import { CursorDecoder } from 'roomwire/wire';
      type Pen = { x: number; y: number; tool: 'pen' };
      type Member = { name: string; typing?: boolean };
      const room: Room<Pen, Member> = connect(async () => '/ws').room('board');
      room.cursors.smoothed.subscribe((all: Cursor<Pen>[]) => all.map(({ data }) => data.x));
      room.presence.update({ typing: null });
-     connect('/ws', { WebSocket }).room('any').presence.update({ free: new CursorDecoder() });
+     connect('/ws', { WebSocket }).room('any').presence.update({ free: new Date() });
      // @ts-expect-error
      room.cursors.move({ x: 1, y: 2, tool: 'axe' });
      // @ts-expect-error

@@ -34,9 +34,9 @@ export class Backoff {
   /**
    * The wait after a connection, or an attempt at one, has ended.
    * @param {boolean} throttled whether the server closed it for too much traffic
-   * @param {{firstRetryMs?: number, longestRetryMs?: number}} options
+   * @param {{reconnectInterval?: number, maxReconnectInterval?: number}} options
    */
-  next(throttled, { firstRetryMs = 3_000, longestRetryMs = 300_000 }) {
+  next(throttled, { reconnectInterval = 3_000, maxReconnectInterval = 300_000 }) {
     const now = performance.now();
     const advice = this.#advice && now <= this.#advice.until ? this.#advice : null;
     if (advice || now - this.#openedAt >= STABLE_AFTER_MS) this.#failures = 0;
@@ -45,7 +45,7 @@ export class Backoff {
     if (advice) return { waitMs: Math.min(advice.waitMs, LONGEST_TIMER_MS), advised: true };
 
     if (throttled) this.#failures = Math.max(this.#failures, THROTTLED_FAILURES);
-    const centre = Math.min(firstRetryMs * GROWTH ** this.#failures++, longestRetryMs);
+    const centre = Math.min(reconnectInterval * GROWTH ** this.#failures++, maxReconnectInterval);
     const waitMs = centre * (0.75 + 0.5 * Math.random());
     return { waitMs: Math.min(waitMs, LONGEST_TIMER_MS), advised: false };
   }

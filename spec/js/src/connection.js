@@ -17,15 +17,19 @@ const ERROR_TYPES = ['error', 'game-denied', 'message-overloaded'];
  * @property {new (url: string) => any} [WebSocket] For where there is no global one.
  * @property {(error: Error & {code: string}) => void} [onError] Hears of what the status does not
  *   say, such as a frame that the server has discarded. The default is `console.warn`.
- * @property {number} [firstRetryMs] The first wait before reconnecting: 3,000.
- * @property {number} [longestRetryMs] What the waits grow to: 300,000.
+ * @property {number} [reconnectInterval] The first wait before reconnecting, in ms: 3,000.
+ * @property {number} [maxReconnectInterval] What the waits grow to, in ms: 300,000.
  * @property {number} [maxSchema] The highest cursor schema to offer: 0 for JSON alone, 1 to 4, or
  *   by default 128, which is the extended wire.
  */
 
 /**
- * A message from the server as it came, in `raw`, and the events or control frame that it holds.
- * @typedef {{raw: string | Uint8Array} & import('./wire/receiver.js').Received} Message
+ * A message from the server.
+ * @typedef {object} Message
+ * @property {string | Uint8Array} raw As it came.
+ * @property {import('./wire/receiver.js').TopicEvent[]} events The events that it holds, each with
+ *   its `topic`, `event` and `data`.
+ * @property {Record<string, unknown>} [control] The parsed message, if it is any other JSON object.
  */
 
 /**
@@ -68,7 +72,7 @@ export function connect(url, options = {}) {
  * @param {Options} options
  */
 function checked(options) {
-  for (const name of /** @type {const} */ (['firstRetryMs', 'longestRetryMs'])) {
+  for (const name of /** @type {const} */ (['reconnectInterval', 'maxReconnectInterval'])) {
     const { [name]: waitMs = 1 } = options;
     if (!(waitMs > 0)) throw new RangeError(`${name} must be above 0, and is ${waitMs}`);
   }
@@ -187,18 +191,19 @@ class Session {
   #received(raw) {
     const read = this.#read(raw);
     if (!read) return;
-    if (read.tooLarge) this.#report('TOO_LARGE', 'discarded a message of more than 1 MiB', raw);
-    if (read.control) this.#control(read.control);
+    const { events, control, tooLarge } = read;
+    if (tooLarge) this.#report('INCOMING_TOO_LARGE', 'discarded a message of more than 1 MiB', raw);
+    if (control) this.#control(control);
     /** @type {Set<Membership>} */
     const changed = new Set();
-    for (const event of read.events) {
+    for (const event of events) {
       const [, service, topic] = /^__(\w+):(.*)$/s.exec(event.topic) ?? [];
       const room = this.#rooms.get(topic);
       room?.apply(service, event);
       if (room) changed.add(room);
     }
     for (const room of changed) room.publish();
-    this.listeners.tell(() => ({ raw, ...read }));
+    this.listeners.tell(() => ({ raw, events, control }));
   }
 
   /** @param {string | Uint8Array} raw */

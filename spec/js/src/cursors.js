@@ -1,7 +1,8 @@
 // A room's cursors: one's own on the way out, and the others' on the way in.
+import { Listing } from './listing.js';
 import { onceAFrame } from './once-a-frame.js';
 import { Smoother } from './smoother.js';
-import { keepUnchanged, Source } from './store.js';
+import { Source } from './store.js';
 import { CursorStore, cursorEntries } from './wire/stores.js';
 
 /**
@@ -46,6 +47,8 @@ import { CursorStore, cursorEntries } from './wire/stores.js';
 export class Cursors {
   /** @type {RoomCursors<any, any>} */
   parts;
+  /** @type {Listing<AnyCursor>} */
+  listing = new Listing();
   #topic;
   #send;
   /** @type {Map<string, string>} the latest frame of each type, to send and to send again */
@@ -57,10 +60,6 @@ export class Cursors {
   #store = new CursorStore();
   /** Whether the store is to be shown. A new one waits for its positions, so that nothing blinks. */
   #isReady = false;
-  #isChanged = false;
-  #isEmpty = false;
-  /** @type {Map<string, AnyCursor>} */
-  #byKey = new Map();
   #shown = new Source(/** @type {AnyCursor[]} */ ([]));
   #outOfView = new Source(/** @type {AnyCursor[]} */ ([]));
   #smoothed = new Source(/** @type {AnyCursor[]} */ ([]));
@@ -121,30 +120,22 @@ export class Cursors {
     this.#store.apply(received.event, received.data, received.schema);
     this.#latest = received;
     this.#isReady ||= !['time', 'you', 'catalog'].includes(received.event);
-    this.#isChanged ||= this.#isReady;
-  }
-
-  /** @param {boolean} isEmpty whether to show nobody, whatever the store holds */
-  setEmpty(isEmpty) {
-    this.#isChanged ||= isEmpty !== this.#isEmpty;
-    this.#isEmpty = isEmpty;
+    if (this.#isReady) this.listing.markChanged();
   }
 
   publish() {
-    if (!this.#isChanged) return;
-    this.#isChanged = false;
-    /** @param {AnyCursor[]} all */
-    const others = (all) =>
-      this.#isEmpty ? [] : all.filter(({ key }) => key !== this.#store.self);
-    const visible = others(this.#store.list()).filter(({ data }) => (data ?? null) !== null);
-    this.#byKey = keepUnchanged(
-      this.#byKey,
-      visible.map((cursor) => [cursor.key, cursor]),
+    /** @param {AnyCursor} cursor */
+    const isOthers = ({ key }) => key !== this.#store.self;
+    const cursors = this.listing.rebuild(() =>
+      this.#store
+        .list()
+        .filter((cursor) => isOthers(cursor) && cursor.data !== null)
+        .map((cursor) => [cursor.key, cursor]),
     );
-    const cursors = [...this.#byKey.values()];
+    if (!cursors) return;
 
     this.#smooth(cursors);
-    this.#outOfView.set(others(this.#store.listOutOfView()));
+    this.#outOfView.set(this.listing.isEmpty ? [] : this.#store.listOutOfView().filter(isOthers));
     this.#shown.set(cursors);
   }
 

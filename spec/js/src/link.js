@@ -154,7 +154,7 @@ export class Link {
 
   /** @param {number} size */
   #reportTooLarge(size) {
-    this.#listener.failed('MESSAGE_TOO_LARGE', `the server takes no message of ${size} bytes`);
+    this.#listener.failed('OUTGOING_TOO_LARGE', `the server takes no message of ${size} bytes`);
   }
 
   #heard() {

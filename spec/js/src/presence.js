@@ -1,6 +1,7 @@
 // A room's roster, and the fields that this user has set: spec/wire/presence.md.
 import { FRAME_LIMIT } from './link.js';
-import { isSame, keepUnchanged, Source } from './store.js';
+import { Listing } from './listing.js';
+import { isSame, Source } from './store.js';
 import { utf8Size } from './wire/bytes.js';
 import { isObject } from './wire/shapes.js';
 import { PresenceStore } from './wire/stores.js';
@@ -27,16 +28,14 @@ import { PresenceStore } from './wire/stores.js';
 export class Presence {
   /** @type {RoomPresence<any>} */
   parts;
+  /** @type {Listing<unknown>} */
+  listing = new Listing();
   #topic;
   #send;
   /** @type {Map<string, Field>} */
   #fields = new Map();
   #store = new PresenceStore();
   #hasState = false;
-  #isChanged = false;
-  #isEmpty = false;
-  /** @type {Map<string, unknown>} */
-  #byKey = new Map();
   #shown = new Source(/** @type {unknown[]} */ ([]));
 
   /**
@@ -80,7 +79,7 @@ export class Presence {
   /** @param {import('./wire/receiver.js').TopicEvent} received */
   apply({ event, data }) {
     this.#store.apply(event, data);
-    this.#isChanged = true;
+    this.listing.markChanged();
     if (event === 'state') {
       this.#hasState = true;
       this.sendAgain();
@@ -89,17 +88,9 @@ export class Presence {
     }
   }
 
-  /** @param {boolean} isEmpty whether to show nobody, whatever the store holds */
-  setEmpty(isEmpty) {
-    this.#isChanged ||= isEmpty !== this.#isEmpty;
-    this.#isEmpty = isEmpty;
-  }
-
   publish() {
-    if (!this.#isChanged) return;
-    this.#isChanged = false;
-    this.#byKey = keepUnchanged(this.#byKey, this.#isEmpty ? [] : this.#store.members);
-    this.#shown.set([...this.#byKey.values()]);
+    const members = this.listing.rebuild(() => this.#store.members);
+    if (members) this.#shown.set(members);
   }
 
   /** @param {unknown} given */

@@ -191,8 +191,8 @@ export class Membership {
     const isOut = status.state === 'denied' || status.reason === 'CLOSED';
     // While offline or connecting the lists stay as they were, as the last that is known.
     if (isOut || status.state === 'live' || status.state === 'full') {
-      this.#cursors.setEmpty(isOut);
-      this.#presence.setEmpty(isOut);
+      this.#cursors.listing.isEmpty = isOut;
+      this.#presence.listing.isEmpty = isOut;
     }
     this.#status.set(status);
     this.publish();

@@ -94,19 +94,3 @@ export function isSame(a, b) {
   for (const name of names) if (!isSame(a[name], b[name]) || !Object.hasOwn(b, name)) return false;
   return names.length === Object.keys(b).length;
 }
-
-/**
- * Puts back each earlier value that has not changed, so that a view can skip it by identity.
- * @template T
- * @param {Map<string, T>} earlier
- * @param {Iterable<[string, T]>} entries
- * @returns {Map<string, T>}
- */
-export function keepUnchanged(earlier, entries) {
-  const next = new Map();
-  for (const [key, value] of entries) {
-    const kept = earlier.get(key);
-    next.set(key, isSame(kept, value) ? kept : value);
-  }
-  return next;
-}

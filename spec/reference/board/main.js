@@ -22,8 +22,8 @@ const settings = loadSettings();
 const address = () => `ws?${new URLSearchParams({ id: settings.id, name: settings.name })}`;
 const connection = connect(address, {
   maxSchema: settings.schema,
-  firstRetryMs: 500,
-  longestRetryMs: 15_000,
+  reconnectInterval: 500,
+  maxReconnectInterval: 15_000,
 });
 const room = connection.room(settings.room);
 
