@@ -26,6 +26,28 @@ flags::rest flags::parse(arguments words, std::size_t max_operands, bool takes_d
   return found;
 }
 
+std::uint8_t flags::to_schema(std::string_view text, std::uint8_t least) {
+  if (text == "128") return 128;
+  try {
+    return to_number<std::uint8_t>(text, least, 4);
+  } catch (const usage_error& expected) {
+    throw usage_error{std::string{expected.what()} + ", or 128"};
+  }
+}
+
+std::vector<std::string_view> flags::to_list(std::string_view text) {
+  std::vector<std::string_view> items;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = (std::min)(text.find(',', start), text.size());
+    std::string_view item = text.substr(start, end - start);
+    while (item.starts_with(' ')) item.remove_prefix(1);
+    while (item.ends_with(' ')) item.remove_suffix(1);
+    items.push_back(item);
+    start = end + 1;
+  }
+  return items;
+}
+
 arguments flags::take_flag(arguments words) const {
   const std::string_view word = words.front();
   const std::string_view name = word.substr(0, word.find('='));

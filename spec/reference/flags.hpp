@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <limits>
 #include <span>
@@ -31,7 +32,8 @@ class help_request : public std::runtime_error {
 inline std::string in_quotes(std::string_view text) { return "'" + std::string{text} + "'"; }
 
 /// One command's flags, each given as `--name VALUE` or `--name=VALUE`. Of a repeated flag the last
-/// counts. Targets must outlive `parse`.
+/// counts. Targets must outlive `parse`. The help of a `text` or `number` gives its target's first
+/// value as the default.
 ///
 ///     flags known{"load URL [FLAG...]", "Drives a server."};
 ///     known.number("--clients", "N", "how many connect", clients, 1, 100000);
@@ -56,6 +58,7 @@ class flags {
   }
 
   void text(std::string name, std::string placeholder, std::string help, std::string& target) {
+    if (!target.empty()) help += " (" + target + ")";
     add(std::move(name), std::move(placeholder), std::move(help),
         [&target](std::string_view value) { target = value; });
   }
@@ -64,7 +67,7 @@ class flags {
   template <class T>
   void number(std::string name, std::string placeholder, std::string help, T& target,
               std::type_identity_t<T> least, std::type_identity_t<T> most) {
-    add(std::move(name), std::move(placeholder), std::move(help),
+    add(std::move(name), std::move(placeholder), with_default(std::move(help), target),
         [&target, least, most](std::string_view value) { target = to_number(value, least, most); });
   }
 
@@ -77,7 +80,19 @@ class flags {
   /// Throws `usage_error` or `help_request`. `--` is taken only if `takes_dashes`.
   rest parse(arguments words, std::size_t max_operands = 0, bool takes_dashes = false) const;
 
-  /// For a flag's own `take`.
+  /// For the help of a flag that has its own `take`.
+  template <class T>
+  static std::string with_default(std::string help, T number) {
+    return std::move(help) + " (" + spell(number) + ")";
+  }
+
+  /// A cursor schema from `least` to 4, or 128.
+  static std::uint8_t to_schema(std::string_view text, std::uint8_t least);
+
+  /// The items between commas, without the spaces around them. An item may be empty.
+  static std::vector<std::string_view> to_list(std::string_view text);
+
+  /// As `number` reads it. Like the two above, it is for a flag's own `take`.
   template <class T>
   static T to_number(std::string_view text, T least, T most) {
     T value{};

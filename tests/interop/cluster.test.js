@@ -106,6 +106,19 @@ test('over TLS, a changed password is logged once for all threads, and then the 
   await eventually(() => assert.deepEqual(Object.keys(ann.roster('room')).sort(), ['ann', 'bob']));
 });
 
+test('a Redis URL with no password takes that in the environment', async (t) => {
+  const redis = await startRedis(t);
+  t.after(() => delete process.env.ROOMWIRE_REDIS_PASSWORD);
+  for (const [url, password] of [
+    [`redis://${new URL(redis.url()).host}`, redis.password],
+    [redis.url(), 'not this one'],
+  ]) {
+    process.env.ROOMWIRE_REDIS_PASSWORD = password;
+    const server = await serve(t, '--redis', url);
+    await eventually(async () => assert.equal((await server.stats()).cluster.linked, 1));
+  }
+});
+
 test('a bad Redis URL or password ends the server with the cause', async (t) => {
   const redis = await startRedis(t);
   for (const [url, code, cause] of [

@@ -29,21 +29,26 @@ describe('the command line', () => {
     assert.match(run('--help').stdout, /^ {2}serve /m);
   });
 
-  for (const command of ['serve', 'load']) {
-    test(`the manual has every flag of ${command}, with the default in its help`, () => {
+  // The help takes each default from the value that the command starts with.
+  for (const command of ['serve', 'load', 'conform', 'decode', 'encode']) {
+    test(`the manual has the flags of ${command}, with the defaults in its help`, () => {
       const manual = readFileSync(new URL('../../spec/manual/tool.md', import.meta.url), 'utf8');
-      const section = manual.split(/^#+ /m).find((text) => text.startsWith(`\`${command}\``));
-      const rows = section.matchAll(/^\| `(--[a-z-]+)[^|]*\| ?`?([^|`]*?)`? ?\|/gm);
-      const documented = new Map([...rows].map(([, flag, value]) => [flag, value]));
-      const flags = run(command, '--help').stdout.match(/(?<=^ {2})--[a-z-]+.*/gm);
-      assert.ok(flags.length > 10);
-      for (const line of flags) {
-        const [flag] = line.split(' ');
-        assert.ok(documented.has(flag), `the manual lacks ${flag}`);
-        const [, stated] = line.match(/\((\S+)\)$/) ?? [];
-        if (stated) assert.equal(documented.get(flag), stated, flag);
-        else assert.match(documented.get(flag), /^(off|none|)$/, flag);
-      }
+      const section = manual.split(/^## /m).find((text) => text.startsWith(`\`${command}\``));
+      const lines = run(command, '--help').stdout.match(/(?<=^ {2})--[a-z-]+.*/gm);
+      const defaults = new Map(
+        lines.map((line) => [line.split(' ')[0], /\((\S+)\)$/.exec(line)?.[1]]),
+      );
+      for (const flag of defaults.keys()) assert.match(section, new RegExp(`\`${flag}[ \`]`));
+
+      const [, table] = /^\| Flag \| Default .*\n((?:\|.*\n)+)/m.exec(section) ?? [];
+      assert.equal(Boolean(table), ['serve', 'load'].includes(command));
+      if (!table) return;
+      const rows = table.matchAll(/^\| `(--[a-z-]+)[^|]*\| ?`?([^|`]*?)`? ?\|/gm);
+      const unset = (value) => (/^(off|none|)$/.test(value) ? undefined : value);
+      assert.deepEqual(
+        new Map([...rows].map(([, flag, value]) => [flag, unset(value)])),
+        new Map([...defaults].map(([flag, value]) => [flag, unset(value)])),
+      );
     });
   }
 
@@ -58,7 +63,7 @@ describe('the command line', () => {
     ['serve --throttle=16ms', "--throttle takes a whole number from 0 to 86400000, not '16ms'"],
     ['serve --bots -1', "--bots takes a whole number from 0 to 2000, not '-1'"],
     ['serve --min-move nan', '--min-move takes a number from 0 to '],
-    ['serve --max-schema 5', '--max-schema takes a whole number from 1 to 4'],
+    ['serve --max-schema 5', "--max-schema takes a whole number from 1 to 4, or 128, not '5'"],
     ['serve --allow-origin localhost:5173', '--allow-origin takes an origin with no path'],
     ['serve --allow-origin https://*.example', 'takes an origin with no path or wildcard'],
     ['serve --allow-origin https://app.example?a', 'takes an origin with no path or wildcard'],

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "conform/clip.hpp"
+#include "clip.hpp"
 #include "frames/byte_text.hpp"
 
 namespace roomwire::tool {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "conform/clip.hpp"
+#include "clip.hpp"
 #include "conform/difference.hpp"
 #include "conform/parts.hpp"
 #include "conform/port.hpp"

@@ -16,15 +16,9 @@ namespace roomwire::tool {
 
 /// An event as `extended.decode` answers with it.
 inline json::object as_answer(const cursor::extended_event& message) {
-  json::array entries;
-  for (const cursor::change& each : message.changes) {
-    json::object entry;
-    entry.add("kind", to_string(each.kind)).add("key", each.key);
-    if (has_position(each.kind)) entry.add("x", bits_of(each.at.x)).add("y", bits_of(each.at.y));
-    if (has_state(each.kind)) entry.add("state", each.value.str());
-    if (each.kind == cursor::change_kind::join) entry.add("user", each.value.str());
-    entries.add(entry);
-  }
+  const json::array entries = changes_as_json(
+      message, [](double number) { return bits_of(number); },
+      [](json::view value) { return value.str(); });
   return json::object{}
       .add("event", name_of(message))
       .add("t", message.time_ms)

@@ -18,11 +18,7 @@ class claimed_parts {
 
   /// Takes names with commas between them. Throws `usage_error` for one that is no part.
   explicit claimed_parts(std::string_view list) {
-    for (std::size_t start = 0; start <= list.size();) {
-      const std::size_t end = std::min(list.find(',', start), list.size());
-      named_.push_back(part_called(list.substr(start, end - start)));
-      start = end + 1;
-    }
+    for (const std::string_view name : flags::to_list(list)) named_.push_back(part_called(name));
   }
 
   [[nodiscard]] bool covers(std::string_view op) const {

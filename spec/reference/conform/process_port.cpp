@@ -13,7 +13,7 @@
 #include <thread>
 #include <vector>
 
-#include "conform/clip.hpp"
+#include "clip.hpp"
 #include "conform/port.hpp"
 #include "frames/text_file.hpp"
 

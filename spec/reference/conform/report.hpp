@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "conform/clip.hpp"
+#include "clip.hpp"
 #include "conform/rule_text.hpp"
 #include "frames/members.hpp"
 

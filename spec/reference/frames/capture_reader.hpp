@@ -6,6 +6,7 @@
 #include <roomwire/wire/frame.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -107,7 +108,7 @@ class capture_reader {
       throw bad_input{
           "changes with no snapshot before them; give the connection's frames from its start"};
     }
-    std::string data{changes_as_json(message).str()};
+    std::string data{changes_as_json(message, coordinate, std::identity{}).str()};
     line.add("event", name_of(message)).add("data", on_one_line(data)).add("t", message.time_ms);
   }
 

@@ -43,11 +43,7 @@ class cursor_labeller {
   result<void> label_field(field_kind next) {
     switch (next) {
       case field_kind::op: return label_op();
-      case field_kind::stamp: {
-        ROOMWIRE_TRY(elapsed, in_.varint("stamp"));
-        in_.remark("t = " + std::to_string(state_.clock + elapsed));
-        break;
-      }
+      case field_kind::stamp: return in_.stamp(state_.clock);
       case field_kind::count:
         is_list_ = true;
         ROOMWIRE_CHECK(in_.varint("count"));

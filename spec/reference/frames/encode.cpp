@@ -33,10 +33,7 @@ int encode(arguments words) {
               "Turns JSON lines, as decode prints them, into one connection's messages: frames in\n"
               "hex, and text messages as they are. With no FILE, reads standard input."};
   known.add("--schema", "N", "encode envelopes too, and cursors in this schema: 1 to 4, or 128",
-            [&schema](std::string_view text) {
-              schema = text == "128" ? extended_schema
-                                     : static_cast<std::uint8_t>(flags::to_number(text, 1, 4));
-            });
+            [&schema](std::string_view text) { schema = flags::to_schema(text, 1); });
   known.toggle("--base64", "write frames in base64", base64);
   known.toggle("--raw", "write the bytes of the only frame, and nothing else", raw);
   auto operands = known.parse(words, flags::any_number).operands;

@@ -32,11 +32,7 @@ class extended_labeller {
         if (op == 1 || op == 2) in_.remark(op == 1 ? "changes" : "snapshot");
         break;
       }
-      case field_kind::stamp: {
-        ROOMWIRE_TRY(elapsed, in_.varint("stamp"));
-        in_.remark("t = " + std::to_string(state_.clock + elapsed));
-        break;
-      }
+      case field_kind::stamp: return in_.stamp(state_.clock);
       case field_kind::entry_id: return label_id();
       case field_kind::entry_code: return label_code();
       case field_kind::step: return label_step();

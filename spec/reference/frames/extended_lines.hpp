@@ -35,15 +35,16 @@ inline cursor::change_kind change_kind_member(json::view entry) {
   misshapen("kind", "move, position, rest, no-position, hidden, out-of-view, join or remove");
 }
 
-inline json::array changes_as_json(const cursor::extended_event& message) {
+/// The two functions give the JSON for a coordinate, and for a state or a user.
+template <class Number, class Value>
+json::array changes_as_json(const cursor::extended_event& message, Number number, Value value) {
   json::array all;
   for (const cursor::change& each : message.changes) {
     json::object entry;
     entry.add("kind", to_string(each.kind)).add("key", each.key);
-    if (has_position(each.kind))
-      entry.add("x", coordinate(each.at.x)).add("y", coordinate(each.at.y));
-    if (has_state(each.kind)) entry.add("state", each.value);
-    if (each.kind == cursor::change_kind::join) entry.add("user", each.value);
+    if (has_position(each.kind)) entry.add("x", number(each.at.x)).add("y", number(each.at.y));
+    if (has_state(each.kind)) entry.add("state", value(each.value));
+    if (each.kind == cursor::change_kind::join) entry.add("user", value(each.value));
     all.add(entry);
   }
   return all;

@@ -52,6 +52,13 @@ class labeller {
     return value;
   }
 
+  /// The time since `clock`.
+  result<void> stamp(std::uint64_t clock) {
+    ROOMWIRE_TRY(elapsed, varint("stamp"));
+    remark("t = " + std::to_string(clock + elapsed));
+    return {};
+  }
+
   result<void> f32(std::string name) { return number(std::move(name), in_.f32()); }
   result<void> f64(std::string name) { return number(std::move(name), in_.f64()); }
 

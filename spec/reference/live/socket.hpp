@@ -22,9 +22,10 @@
 #include <utility>
 #include <vector>
 
-#include "conform/clip.hpp"
+#include "clip.hpp"
 #include "frames/captured_message.hpp"
 #include "frames/text_file.hpp"
+#include "websocket_client.hpp"
 
 namespace roomwire::tool::live {
 
@@ -55,11 +56,9 @@ class client_socket {
   /// `server` must outlive it.
   client_socket(const endpoint& server, const std::string& query)
       : authority_{server.url.authority}, next_address_{server.addresses.get()} {
-    const std::string& target = server.url.target;
-    out_ = "GET " + target + (target.find('?') == std::string::npos ? "?" : "&") + query +
-           " HTTP/1.1\r\nHost: " + authority_ +
-           "\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
-           "Sec-WebSocket-Key: cm9vbXdpcmUgY29uZm9ybQ==\r\n\r\n";
+    detail::socket_url url = server.url;
+    url.target = with_query(url.target, query);
+    out_ = upgrade_request(url);
     dial(EADDRNOTAVAIL);
   }
 
@@ -194,9 +193,7 @@ class client_socket {
   }
 
   void closed_with(const std::string& payload) {
-    if (payload.size() > 1) {
-      close_code_ = (detail::to_byte(payload[0]) * 256) + detail::to_byte(payload[1]);
-    }
+    close_code_ = close_code_in(payload).value_or(0);
     close();
     write_some();
     end("the server closed the connection with " +

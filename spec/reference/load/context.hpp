@@ -19,6 +19,7 @@
 #include "load/latencies.hpp"
 #include "load/ledger.hpp"
 #include "load/settings.hpp"
+#include "websocket_client.hpp"
 
 namespace roomwire::tool {
 
@@ -45,8 +46,8 @@ class load_context {
     std::vector<std::string> urls;
     for (std::size_t i = 0; i < settings.urls.size(); ++i) {
       const std::string& url = settings.urls[(first + i) % settings.urls.size()];
-      urls.push_back(url + (url.find('?') == std::string::npos ? "?id=" : "&id=") +
-                     truth.id_of(index) + "&name=Load+" + std::to_string(index));
+      urls.push_back(
+          with_query(url, "id=" + truth.id_of(index) + "&name=Load+" + std::to_string(index)));
     }
     return urls;
   }

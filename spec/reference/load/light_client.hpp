@@ -18,6 +18,7 @@
 #include "load/load_client.hpp"
 #include "load/polled_socket.hpp"
 #include "load/requests.hpp"
+#include "websocket_client.hpp"
 
 namespace roomwire::tool {
 
@@ -106,13 +107,7 @@ class light_client final : public load_client {
     enter(state::upgrading, connect_timeout);
     frames_ = {};
     response_.clear();
-    unsent_ = "GET " + url.target + " HTTP/1.1\r\nHost: " + url.authority +
-              "\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
-              "Sec-WebSocket-Key: cm9vbXdpcmUgbG9hZCBrZQ==\r\n";
-    if (shared_->settings.compression) {
-      unsent_ += "Sec-WebSocket-Extensions: permessage-deflate\r\n";
-    }
-    unsent_ += "\r\n";
+    unsent_ = upgrade_request(url, shared_->settings.compression);
     flush();
   }
 
@@ -151,15 +146,9 @@ class light_client final : public load_client {
       if (control->kind != opcode::close) continue;
       if (is_open()) send({opcode::close, payload.substr(0, 2)});
       socket_->write(unsent_);
-      const std::uint16_t code = close_code_in(payload);
+      const std::uint16_t code = close_code_in(payload).value_or(close_code::abnormal);
       return lose("close code " + std::to_string(code), code);
     }
-  }
-
-  static std::uint16_t close_code_in(std::string_view payload) noexcept {
-    if (payload.size() < 2) return close_code::abnormal;
-    return static_cast<std::uint16_t>(detail::to_byte(payload[0]) << 8U |
-                                      detail::to_byte(payload[1]));
   }
 
   void send(const websocket_frame& message) {

@@ -55,33 +55,32 @@ inline load_settings read_load_settings(arguments words) {
       "Drives clients against a room, such as ws://127.0.0.1:8080/ws, and then checks that a\n"
       "sample sees every cursor and member right; if not, it exits with 1. With several\n"
       "URLs the clients are spread over them, and fail over."};
-  known.number("--clients", "N", "how many connect (50)", chosen.clients, 1, 100'000);
-  known.number("--watchers", "N", "how many of them never move (0)", chosen.watchers, 0, 100'000);
-  known.number("--checked", "N", "how many of them decode and check; the rest only count (50)",
+  known.number("--clients", "N", "how many connect", chosen.clients, 1, 100'000);
+  known.number("--watchers", "N", "how many of them never move", chosen.watchers, 0, 100'000);
+  known.number("--checked", "N", "how many of them decode and check; the rest only count",
                chosen.checked, 1, 100'000);
   known.add("--storm", "KIND", "in place of steady input: join, leave or greedy",
             [&chosen](std::string_view name) { chosen.storm = to_storm(name); });
-  known.number("--cycles", "N", "times that the greedy client comes and goes (100)", chosen.cycles,
-               1, 10'000);
-  known.number("--seconds", "N", "how long they move (10)", chosen.seconds, 0.1, 1'000'000);
-  known.number("--rate", "N", "moves a second, for each mover (30)", chosen.moves_a_second, 0.1,
-               1000);
-  known.number("--pans", "N", "pans a minute, for every second client (30)", chosen.pans, 0, 600);
-  known.number("--stalls", "N", "times a minute that each stops reading for up to 2 s (2)",
+  known.number("--cycles", "N", "times that the greedy client comes and goes", chosen.cycles, 1,
+               10'000);
+  known.number("--seconds", "N", "how long they move", chosen.seconds, 0.1, 1'000'000);
+  known.number("--rate", "N", "moves a second, for each mover", chosen.moves_a_second, 0.1, 1000);
+  known.number("--pans", "N", "pans a minute, for every second client", chosen.pans, 0, 600);
+  known.number("--stalls", "N", "times a minute that each stops reading for up to 2 s",
                chosen.stalls, 0, 600);
-  known.number("--churn", "N", "times a minute that each leaves, and a new user comes (0)",
+  known.number("--churn", "N", "times a minute that each leaves, and a new user comes",
                chosen.churn, 0, 600);
-  known.number("--cuts", "N", "times a minute that each drops its socket without a word (0)",
+  known.number("--cuts", "N", "times a minute that each drops its socket without a word",
                chosen.cuts, 0, 600);
-  known.number("--settle", "N", "seconds that they then have to converge (30)",
-               chosen.settle_seconds, 1, 3600);
-  known.add("--schema", "N", "the highest cursor schema to ask for: 1 to 4, 128, or 0 for JSON (4)",
-            [&chosen](std::string_view text) {
-              chosen.schema = text == "128" ? 128 : flags::to_number(text, 0, 4);
-            });
-  known.text("--topic", "T", "the room (board)", chosen.topic);
+  known.number("--settle", "N", "seconds that they then have to converge", chosen.settle_seconds, 1,
+               3600);
+  known.add("--schema", "N",
+            flags::with_default("the highest cursor schema to ask for: 1 to 4, 128, or 0 for JSON",
+                                chosen.schema),
+            [&chosen](std::string_view text) { chosen.schema = flags::to_schema(text, 0); });
+  known.text("--topic", "T", "the room", chosen.topic);
   known.toggle("--compression", "offer permessage-deflate", chosen.compression);
-  known.toggle("--no-batch", "unchecked clients do not offer batch", chosen.batch, false);
+  known.toggle("--no-batch", "the clients that only count do not offer batch", chosen.batch, false);
   known.toggle("--json", "print the report as JSON", chosen.as_json);
 
   for (const std::string_view url : known.parse(words, flags::any_number).operands) {

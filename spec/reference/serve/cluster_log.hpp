@@ -2,10 +2,11 @@
 
 #include <roomwire/adapters/redis_status.hpp>
 
-#include <cstdio>
 #include <mutex>
 #include <set>
 #include <string>
+
+#include "serve/warning.hpp"
 
 namespace roomwire::tool {
 
@@ -16,18 +17,14 @@ class redis_log {
     const std::scoped_lock lock{mutex_};
     if (!change.is_linked) {
       lost_.insert(link);
-      if (causes_.insert(change.message).second) say(change.message + "; retrying");
+      if (causes_.insert(change.message).second) log_line(change.message + "; retrying");
     } else if (lost_.erase(link) > 0 && lost_.empty()) {
       causes_.clear();
-      say(change.message);
+      log_line(change.message);
     }
   }
 
  private:
-  static void say(const std::string& news) {
-    static_cast<void>(std::fputs(("roomwire serve: " + news + "\n").c_str(), stderr));
-  }
-
   std::mutex mutex_;
   std::set<const void*> lost_;
   std::set<std::string> causes_;

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <utility>
 
+#include "clip.hpp"
 #include "serve/connection_limit.hpp"
 #include "serve/node.hpp"
 #include "serve/settings.hpp"
@@ -74,8 +75,9 @@ class routes {
   /// A browser shows nobody the body of a refused upgrade, so the hint goes to the operator.
   http_answer refuse_origin(const http_request& request) {
     ++room_->refused.wrong_origin;
-    origin_warning_->give("403 for the Origin " + printable(request.head[field::origin]) +
-                          ", which is not the Host " + printable(request.head[field::host]) +
+    const auto shown = [&request](field name) { return in_quotes(clip(request.head[name], 100)); };
+    origin_warning_->give("403 for the Origin " + shown(field::origin) +
+                          ", which is not the Host " + shown(field::host) +
                           ". Have your proxy pass the Host on (nginx: proxy_set_header Host "
                           "$http_host), or name the origin with --allow-origin.");
     return {403, "Origin not allowed"};

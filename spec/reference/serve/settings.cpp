@@ -1,8 +1,10 @@
 #include "serve/settings.hpp"
 
-#include <algorithm>
 #include <chrono>
+#include <cstdlib>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace roomwire::tool {
@@ -15,29 +17,30 @@ constexpr std::size_t max_connections = 100'000'000;
 constexpr std::size_t max_members = 1'000'000;
 constexpr std::size_t max_threads = 256;
 
-auto milliseconds_into(duration& target) {
-  return [&target](std::string_view text) {
-    target = std::chrono::milliseconds{flags::to_number<std::int64_t>(text, 0, max_milliseconds)};
-  };
+void add_milliseconds(flags& known, std::string name, std::string help, duration& target) {
+  const auto preset = std::chrono::duration_cast<std::chrono::milliseconds>(target).count();
+  known.add(std::move(name), "MS", flags::with_default(std::move(help), preset),
+            [&target](std::string_view text) {
+              target = std::chrono::milliseconds{
+                  flags::to_number<std::int64_t>(text, 0, max_milliseconds)};
+            });
 }
 
-auto seconds_into(duration& target) {
-  return [&target](std::string_view text) {
-    const std::chrono::duration<double> given{flags::to_number(text, 0.0, 86'400.0)};
-    target = std::chrono::ceil<std::chrono::milliseconds>(given);
-  };
+void add_seconds(flags& known, std::string name, std::string help, duration& target) {
+  using seconds = std::chrono::duration<double>;
+  known.add(std::move(name), "SECONDS",
+            flags::with_default(std::move(help), seconds{target}.count()),
+            [&target](std::string_view text) {
+              const seconds given{flags::to_number(text, 0.0, 86'400.0)};
+              target = std::chrono::ceil<std::chrono::milliseconds>(given);
+            });
 }
 
 std::vector<std::string> to_names(std::string_view list) {
   std::vector<std::string> names;
-  for (std::size_t start = 0; start <= list.size();) {
-    const std::size_t end = (std::min)(list.find(',', start), list.size());
-    std::string_view name = list.substr(start, end - start);
-    while (name.starts_with(' ')) name.remove_prefix(1);
-    while (name.ends_with(' ')) name.remove_suffix(1);
+  for (const std::string_view name : flags::to_list(list)) {
     if (name.empty()) throw usage_error{"field names with commas between"};
     names.emplace_back(name);
-    start = end + 1;
   }
   return names;
 }
@@ -68,12 +71,11 @@ std::string to_origin(std::string_view text) {
 }
 
 void add_cursor_flags(flags& known, cursor::options& cursors) {
-  known.add("--throttle", "MS", "least time between broadcasts of one cursor (16)",
-            milliseconds_into(cursors.throttle));
-  known.add("--topic-throttle", "MS", "least time between cursor flushes of one topic (16)",
-            milliseconds_into(cursors.topic_throttle));
-  known.number("--min-move", "N", "hold back moves shorter than this (0)", cursors.min_move, 0,
-               1e9);
+  add_milliseconds(known, "--throttle", "least time between broadcasts of one cursor",
+                   cursors.throttle);
+  add_milliseconds(known, "--topic-throttle", "least time between cursor flushes of one topic",
+                   cursors.topic_throttle);
+  known.number("--min-move", "N", "hold back moves shorter than this", cursors.min_move, 0, 1e9);
   known.add("--viewport", "", "send each client only the cursors near its view",
             [&cursors](std::string_view) { cursors.viewport.emplace(); });
   known.add("--backpressure", "BYTES", "skip cursor flushes for a client with more queued (off)",
@@ -82,38 +84,37 @@ void add_cursor_flags(flags& known, cursor::options& cursors) {
             });
   known.toggle("--no-dictionary", "serve cursor schema 1 to binary clients", cursors.dictionary,
                false);
-  known.add("--max-schema", "N", "the highest cursor schema to serve: 1 to 4, or 128 (128)",
+  known.add("--max-schema", "N",
+            flags::with_default("the highest cursor schema to serve: 1 to 4, or 128",
+                                static_cast<int>(cursors.max_schema)),
             [&cursors](std::string_view text) {
-              cursors.max_schema = text == "128"
-                                       ? cursor::schema::extended
-                                       : static_cast<cursor::schema>(flags::to_number(text, 1, 4));
+              cursors.max_schema = cursor::schema{flags::to_schema(text, 1)};
             });
 }
 
 void add_presence_flags(flags& known, presence::options& presence) {
-  known.add("--heartbeat", "MS", "time between presence heartbeats; 0 for none (30000)",
-            milliseconds_into(presence.heartbeat));
+  add_milliseconds(known, "--heartbeat", "time between presence heartbeats; 0 for none",
+                   presence.heartbeat);
   known.add("--transient", "a,b", "presence fields that go out live and are never stored",
             [&presence](std::string_view text) { presence.transient = to_names(text); });
-  known.number("--max-members", "N", "the users that one room's roster takes (1000000)",
-               presence.max_members, 1, max_members);
+  known.number("--max-members", "N", "the users that one room's roster takes", presence.max_members,
+               1, max_members);
 }
 
 void add_connection_flags(flags& known, serve_settings& chosen) {
   known.toggle("--no-binary", "send cursors and presence as JSON", chosen.cursors.binary, false);
-  known.number("--max-backpressure", "BYTES", "drop data for a client with more queued (1048576)",
+  known.number("--max-backpressure", "BYTES", "drop data for a client with more queued",
                chosen.hub.max_backpressure, 1, max_bytes);
   known.add(
       "--allow-origin", "ORIGIN", "let pages from there connect; may be repeated",
       [&chosen](std::string_view text) { chosen.allowed_origins.push_back(to_origin(text)); });
   known.toggle("--compression", "offer permessage-deflate", chosen.compression);
-  known.number("--max-connections", "N", "answer 503 past this many WebSockets; 0 for no limit (0)",
+  known.number("--max-connections", "N", "answer 503 past this many WebSockets; 0 for no limit",
                chosen.max_connections, 0, max_connections);
-  known.add("--idle-timeout", "SECONDS",
-            "drop a client that is silent this long; 0 for never (120)",
-            seconds_into(chosen.idle_timeout));
-  known.add("--ping-interval", "SECONDS", "time between pings to each client; 0 for none (20)",
-            seconds_into(chosen.ping_interval));
+  add_seconds(known, "--idle-timeout", "drop a client that is silent this long; 0 for never",
+              chosen.idle_timeout);
+  add_seconds(known, "--ping-interval", "time between pings to each client; 0 for none",
+              chosen.ping_interval);
   known.add("--upgrade-rate-limit", "N", "upgrades from one address in 10 s; 0 for no limit (0)",
             [&limit = chosen.admission.per_address](std::string_view text) {
               limit =
@@ -128,15 +129,16 @@ serve_settings read_serve_flags(arguments words) {
   serve_settings chosen;
   flags known{"serve [FLAG...]",
               "Serves a live board at /, its WebSocket at /ws, and /stats, /metrics and /healthz.\n"
-              "It is a test bed with no authentication: anyone can join, under any name."};
-  known.text("--host", "H", "the address to listen on (127.0.0.1)", chosen.host);
-  known.number("--port", "N", "the port; 0 for any that is free (8080)", chosen.port, 0, 65535);
+              "It is a test bed with no authentication: anyone can join, under any name.\n"
+              "If the URL of --redis has no password, it takes that in ROOMWIRE_REDIS_PASSWORD."};
+  known.text("--host", "H", "the address to listen on", chosen.host);
+  known.number("--port", "N", "the port; 0 for any that is free", chosen.port, 0, 65535);
   add_cursor_flags(known, chosen.cursors);
   add_presence_flags(known, chosen.presence);
   add_connection_flags(known, chosen);
-  known.number("--bots", "N", "moving cursors to put on the board (0)", chosen.bots, 0, max_bots);
-  known.number("--threads", "N", "hubs that share the rooms, each on a thread (1)", chosen.threads,
-               1, max_threads);
+  known.number("--bots", "N", "moving cursors to put on the board", chosen.bots, 0, max_bots);
+  known.number("--threads", "N", "hubs that share the rooms, each on a thread", chosen.threads, 1,
+               max_threads);
   // Read afterwards, since a refused flag is quoted and this one may hold a password.
   std::optional<std::string_view> redis_url;
   known.add("--redis", "URL",
@@ -147,6 +149,8 @@ serve_settings read_serve_flags(arguments words) {
     const auto redis = parse_redis_url(*redis_url);
     if (!redis) throw usage_error{std::string{"--redis: "} + redis.error().message};
     chosen.redis = *redis;
+    const char* const password = std::getenv("ROOMWIRE_REDIS_PASSWORD");
+    if (password != nullptr && redis->password.empty()) chosen.redis->password = password;
   }
   chosen.presence.binary = chosen.cursors.binary;
   return chosen;

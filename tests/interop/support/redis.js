@@ -51,7 +51,7 @@ export async function startRedis(t, { tls } = {}) {
   const [scheme, query] = tls ? ['rediss', `?ssl_ca_certs=${tls.file}`] : ['redis', ''];
   const url = (password = PASSWORD) =>
     `${scheme}://:${encodeURIComponent(password)}@127.0.0.1:${port}${query}`;
-  return { url, start, crash, stat };
+  return { url, password: PASSWORD, start, crash, stat };
 }
 
 async function freePort() {
