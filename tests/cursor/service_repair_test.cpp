@@ -151,6 +151,28 @@ TEST_CASE("a catalog and a bulk over 1 MiB arrive whole, paced by drain") {
   CHECK(watcher.largest > max_message_bytes - 10'000);
 }
 
+TEST_CASE("a cursor that two split catalogs in a row omit is sent again") {
+  cursor_room room{{.max_frame_bytes = 160}};
+  const auto user = [](char letter) { return json::to_text(std::string(40, letter)); };
+  place(room, "a", 1, user('a'));
+  place(room, "b", 2, user('b'));
+  room.run_until(100);
+  cursor_peer watcher{room, "W", 0};
+
+  // A watcher that misses a new user gets a catalog, and here misses the join after that too.
+  watcher.socket.on_send(
+      [](const recorded_message& out) { return out.bytes.find(R"("join")") == std::string::npos; });
+  for (const char letter : {'x', 'y'}) {
+    room.cursors.set_user("b", "a", user(letter)).value();
+    room.run_until(letter * 100);
+    watcher.drain();
+    CHECK(watcher.events() == lines{"catalog a=" + std::string{user(letter).str()}});
+  }
+  watcher.socket.on_send({});
+  watcher.drain();
+  CHECK(watcher.events() == lines{"join b=" + std::string{user('b').str()}, "update b@2,0"});
+}
+
 TEST_CASE("each part of a split broadcast takes its own seq") {
   cursor_room room{{.max_frame_bytes = 160}};
   cursor_peer watcher{room, "W"};

@@ -2,7 +2,9 @@
 
 #include <roomwire/cursor/detail/service/context.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -80,7 +82,14 @@ class catch_up {
     list_catalog();
     const std::vector<cursor_id>& users = service_->scratch.selection;
     if (!send(outgoing{table_, event_kind::catalog, value_kind::user, users})) return false;
-    to_->note_joins_through(users.empty() ? 0 : table_->at(users.back())->join_number);
+    const std::uint64_t last_listed = users.empty() ? 0 : table_->at(users.back())->join_number;
+    // A client may delete the data of a cursor that two catalogs in a row omit.
+    const auto& all = table_->by_join();
+    for (auto next = all.upper_bound((std::max)(last_listed, to_->joins_seen)); next != all.end();
+         ++next) {
+      pending_->positions.add(next->second);
+    }
+    to_->note_joins_through(last_listed);
     pending_->catalog = false;
     return true;
   }
