@@ -78,6 +78,8 @@ void expect_steady_memory(std::uint64_t seed) {
 
 TEST_CASE("memory returns to where it was when all have left", "[memory]") {
   for_each_seed(40, expect_steady_memory);
+  // One whose subscribes meet a cap, and are tried again.
+  CHECK_NOTHROW(expect_steady_memory(69));
 }
 
 TEST_CASE("a million moves cost a subscriber that never drains no more than a thousand") {

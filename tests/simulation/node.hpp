@@ -50,6 +50,8 @@ class node {
     });
     hub.on_refusal([this](roomwire::connection_id id, account&, const roomwire::refusal& told) {
       if (told.service == "hub" && told.cause != roomwire::refusal_cause::denied) {
+        // Or else this list would pass for a leak of the hub's.
+        std::erase_if(retried_, [this](auto earlier) { return !hub.is_open(earlier); });
         retried_.push_back(id);
       }
     });
