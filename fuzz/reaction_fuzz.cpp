@@ -52,7 +52,7 @@ class story final : reaction::observer {
       case 'u': actor.ask("unsubscribe", room); break;
       case 'r': hub_.revoke(actor.id, room); break;
       case 'n':
-        ROOMWIRE_REQUIRE(static_cast<bool>(reactions_.grant(actor.id, room)) ==
+        ROOMWIRE_REQUIRE(static_cast<bool>(reactions_.set_default_room(actor.id, room)) ==
                          hub_.is_subscribed(actor.id, room));
         break;
       case 'a':

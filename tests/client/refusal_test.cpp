@@ -8,7 +8,7 @@ namespace client_tests::refusals {
 struct refused_script : script {
   refused_script() {
     it.on_refusal([this](const refusal& no) {
-      note(std::string{no.service} + " " + std::string{to_string(no.cause)} + " " +
+      note(std::string{no.service} + " " + std::string{name_of(no.cause)} + " " +
            std::string{no.reason});
     });
     it.on_refusal_ended(

@@ -81,7 +81,7 @@ struct tab {
   /// The cause of that request's refusal; empty if it has none.
   [[nodiscard]] std::string_view refusal(std::string_view service, roomwire::access wants) const {
     const auto found = client.refusal_of({"plans", service, wants});
-    return found ? to_string(found->cause) : "";
+    return found ? name_of(found->cause) : "";
   }
 
   roomwire::client client{

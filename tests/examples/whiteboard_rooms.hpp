@@ -84,8 +84,8 @@ class rooms {
         .add("user", user.id)
         .add("board", denial.topic)
         .add("service", denial.service)
-        .add("wants", to_string(denial.wants))
-        .add("cause", to_string(denial.cause));
+        .add("wants", name_of(denial.wants))
+        .add("cause", name_of(denial.cause));
   }
 
   /// A viewer may have a status and react, but has no cursor. If this throws, it is asked again.

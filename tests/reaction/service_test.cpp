@@ -51,8 +51,8 @@ TEST_CASE("a frame's room is the one that it names, the one granted, or the only
   ann.react(R"("topic":"c")");
   CHECK(bob.heard() == lines{plain(1, "ann", "c")});
 
-  CHECK(code_of(at.reactions.grant(ann.id, "d")) == errc::not_member);
-  at.reactions.grant(ann.id, "b").value();
+  CHECK(code_of(at.reactions.set_default_room(ann.id, "d")) == errc::not_member);
+  at.reactions.set_default_room(ann.id, "b").value();
   ann.react();
   CHECK(bob.heard() == lines{plain(1, "ann")});
 
@@ -65,7 +65,7 @@ TEST_CASE("a frame's room is the one that it names, the one granted, or the only
   ann.react();
   CHECK(ann.heard() == lines{forbidden});
   ann.close();
-  CHECK(code_of(at.reactions.grant(ann.id, "b")) == errc::closed);
+  CHECK(code_of(at.reactions.set_default_room(ann.id, "b")) == errc::closed);
 }
 
 TEST_CASE("without a grant a reaction is FORBIDDEN, whatever its shape") {

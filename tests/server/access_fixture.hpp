@@ -22,7 +22,7 @@ struct guarded_board : support::cursor_room {
   explicit guarded_board(cursor::options options = {}, const hub_options& limits = {})
       : cursor_room{std::move(options), limits} {
     hub.authorise([this](const access_request& request, const std::string& user) -> verdict {
-      const std::string what = user + " " + std::string{to_string(request.wants)};
+      const std::string what = user + " " + std::string{name_of(request.wants)};
       asked.push_back(what + " " + std::string{request.service} + " " + std::string{request.topic});
       if (is_down) throw std::runtime_error{"no database"};
       if (!is_slow) return !forbidden.contains(what);

@@ -29,23 +29,12 @@ TEST_CASE("the check is told which service asks") {
                              "Ann watch cursor c", "Ann subscribe hub b", "Ann write stamps b"});
 }
 
-namespace older_host {
-constexpr std::string_view to_string(roomwire::access /*wants*/) { return "its own"; }
-constexpr std::string_view describe(roomwire::access wants) { return to_string(wants); }
-}  // namespace older_host
-
-TEST_CASE("a host keeps the name that it has given to a kind of access") {
-  CHECK(to_string(access::watch) == "watch");
-  CHECK(older_host::describe(access::watch) == "its own");
-}
-
 TEST_CASE("the host hears of each denial, failure and full room, and of nothing else") {
   guarded_board board{{.max_cursors_per_topic = 1}};
   lines heard;
   board.hub.on_refusal([&](connection_id, std::string& user, const refusal& it) {
     heard.push_back(user);
-    for (const auto part :
-         {it.service, to_string(it.wants), it.topic, to_string(it.cause), it.reason})
+    for (const auto part : {it.service, name_of(it.wants), it.topic, name_of(it.cause), it.reason})
       heard.back().append(" ").append(part);
   });
   cursor_peer ann{board, "Ann"};

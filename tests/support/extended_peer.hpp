@@ -57,7 +57,7 @@ class extended_peer : public cursor_peer {
     if (event.is_snapshot) topic.data.clear();
     for (const roomwire::cursor::change& each : event.changes) {
       const std::string key{each.key};
-      line.append(line.empty() ? "" : "; ").append(to_string(each.kind)).append(" " + key);
+      line.append(line.empty() ? "" : "; ").append(name_of(each.kind)).append(" " + key);
       if (each.kind == change_kind::join) {
         line.append("=").append(each.value.str());
       } else if (each.kind == change_kind::remove || each.kind == change_kind::out_of_view) {

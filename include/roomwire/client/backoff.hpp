@@ -73,7 +73,8 @@ class backoff {
     return scaled(centre(step_++), 0.75 + (0.5 * random_.fraction()));
   }
 
-  /// `wait`, or if the server has asked for longer, that and up to a quarter more.
+  /// `wait`, or if the server has asked for longer, that and up to a quarter more. It is not for
+  /// users, and may change.
   duration at_least(duration wait, duration asked) noexcept {
     if (asked <= wait) return wait;
     return scaled((std::min)(asked, options_.max_interval), 1 + (random_.fraction() / 4));

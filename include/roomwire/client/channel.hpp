@@ -38,9 +38,6 @@ class client_channel {
   /// Fails for text that is past the client's `max_control_frame_bytes`.
   [[nodiscard]] result<void> check_frame(json::view text) const noexcept;
 
-  /// Superseded by `check_frame`, since it knows only the default limit.
-  static result<void> check_control(json::view text) noexcept;
-
   /// Calls one of the application's functions, unless there is none, under the client's rules for
   /// callbacks. It may destroy the store, so this must be the caller's last use of that; the shared
   /// pointer keeps the function alive meanwhile.

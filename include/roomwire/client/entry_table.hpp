@@ -20,10 +20,14 @@
 
 namespace roomwire {
 
+namespace detail {
+
 /// How often the cursor and presence stores look for entries past `max_age`.
 constexpr duration sweep_period(duration max_age) noexcept {
   return (std::max)(max_age / 2, duration{std::chrono::seconds{1}});
 }
+
+}  // namespace detail
 
 /// A store's entries, shown or hidden, within its limits, and the net changes since it last
 /// reported them. `Entry` is what the application sees, and has a `std::string key`. `Metadata` is

@@ -28,7 +28,7 @@ enum class change_kind : std::uint8_t {
 };
 
 /// The kind's name in JSON. `kind` is one of the enumerators.
-constexpr std::string_view to_string(change_kind kind) noexcept {
+constexpr std::string_view name_of(change_kind kind) noexcept {
   constexpr std::array<std::string_view, 8> names{"move",   "position",    "rest", "no-position",
                                                   "hidden", "out-of-view", "join", "remove"};
   return names[static_cast<std::size_t>(kind)];

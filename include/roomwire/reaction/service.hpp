@@ -45,7 +45,7 @@ class service final : public plugin {
   /// Names the room for a connection's frames that name none, until it leaves that room. Only a
   /// client of another implementation that is in several rooms needs this. The check is still
   /// asked. Fails with `not_member` unless the connection is subscribed to `topic`.
-  result<void> grant(connection_id id, std::string_view topic);
+  result<void> set_default_room(connection_id id, std::string_view topic);
 
   /// Sends a reaction of no connection here, such as another hub's, to this hub's subscribers of
   /// `topic`. Observers are not told. Fails for one that cannot go on the wire or is over 128 KiB,

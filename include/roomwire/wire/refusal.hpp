@@ -3,7 +3,6 @@
 #include <roomwire/json/view.hpp>
 
 #include <array>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -66,15 +65,14 @@ std::optional<Enum> read_named(json::view name, const std::array<std::string_vie
 
 }  // namespace detail
 
-/// As on the wire. It is a template, so that a host's own function of this name is preferred.
-template <std::same_as<access> Access>
-constexpr std::string_view to_string(Access wants) noexcept {
+/// @{
+/// As on the wire.
+constexpr std::string_view name_of(access wants) noexcept {
   return detail::access_names[static_cast<std::size_t>(wants)];
 }
-
-/// As on the wire.
-constexpr std::string_view to_string(refusal_cause cause) noexcept {
+constexpr std::string_view name_of(refusal_cause cause) noexcept {
   return detail::cause_names[static_cast<std::size_t>(cause)];
 }
+/// @}
 
 }  // namespace roomwire

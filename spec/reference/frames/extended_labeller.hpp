@@ -61,7 +61,7 @@ class extended_labeller {
       in_.remark("move, in units of 2^" + std::to_string(byte - 128));
     } else if (entry_code{byte} <= entry_code::remove) {
       const entry_code code{byte};
-      in_.remark(std::string{code == entry_code::state ? "state" : to_string(kind_of(code))});
+      in_.remark(std::string{code == entry_code::state ? "state" : name_of(kind_of(code))});
     }
     return {};
   }

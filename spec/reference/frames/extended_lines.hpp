@@ -30,7 +30,7 @@ inline cursor::change_kind change_kind_member(json::view entry) {
   using cursor::change_kind;
   const std::string name = string_member(entry, "kind");
   for (std::uint8_t number = 0; change_kind{number} <= change_kind::remove; ++number) {
-    if (name == to_string(change_kind{number})) return change_kind{number};
+    if (name == name_of(change_kind{number})) return change_kind{number};
   }
   misshapen("kind", "move, position, rest, no-position, hidden, out-of-view, join or remove");
 }
@@ -41,7 +41,7 @@ json::array changes_as_json(const cursor::extended_event& message, Number number
   json::array all;
   for (const cursor::change& each : message.changes) {
     json::object entry;
-    entry.add("kind", to_string(each.kind)).add("key", each.key);
+    entry.add("kind", name_of(each.kind)).add("key", each.key);
     if (has_position(each.kind)) entry.add("x", number(each.at.x)).add("y", number(each.at.y));
     if (has_state(each.kind)) entry.add("state", value(each.value));
     if (each.kind == cursor::change_kind::join) entry.add("user", value(each.value));

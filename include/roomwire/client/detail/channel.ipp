@@ -48,11 +48,6 @@ ROOMWIRE_DECL result<void> client_channel::check_frame(json::view text) const no
   return core_->check_frame(text);
 }
 
-ROOMWIRE_DECL result<void> client_channel::check_control(json::view text) noexcept {
-  if (text.str().size() < control_frame_limit) return {};
-  return error{errc::too_large, "a control frame must be under 8,192 bytes"};
-}
-
 ROOMWIRE_DECL void client_channel::report_refused(std::size_t count) const {
   core_->shared.stats.refused += count;
   const auto report = [&shared = core_->shared](std::string_view name) {

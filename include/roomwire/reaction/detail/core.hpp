@@ -52,7 +52,7 @@ struct member : participant {
 /// One connection, over all its rooms.
 struct sender {
   std::size_t rooms = 0;
-  member* granted = nullptr;
+  member* default_room = nullptr;
   roomwire::detail::token_bucket bucket;
 };
 
@@ -70,11 +70,11 @@ class core final : public room_service<room, member, sender> {
         shared_{hub_api(), std::move(chosen)},
         select_{std::move(select)} {}
 
-  result<void> grant(connection_id id, std::string_view name) {
+  result<void> set_default_room(connection_id id, std::string_view name) {
     ROOMWIRE_CHECK(hub_api().connection_of(id));
     member* const who = find_participant(id, name);
     if (who == nullptr) return error{errc::not_member, "the connection is not in that topic"};
-    state_of(id)->granted = who;
+    state_of(id)->default_room = who;
     return {};
   }
 
@@ -115,7 +115,7 @@ class core final : public room_service<room, member, sender> {
     answer_waiting(who, false);
     sender& state = *state_of(who.client->id());
     --state.rooms;
-    if (state.granted == &who) state.granted = nullptr;
+    if (state.default_room == &who) state.default_room = nullptr;
     const auto left = rooms().find(who.topic);
     if (--left->second.members > 0) return;
     rooms().erase(left);
@@ -161,7 +161,7 @@ class core final : public room_service<room, member, sender> {
 
   member* room_for(connection_id id, const sender& state, json::view named) {
     if (const auto name = named.as_string(scratch_)) return find_participant(id, *name);
-    member* found = state.granted;
+    member* found = state.default_room;
     if (state.rooms == 1) for_each_participant(id, [&](member& only) { found = &only; });
     return found;
   }

@@ -15,8 +15,9 @@ ROOMWIRE_DECL service::service(options chosen, hub_base& host,
 
 ROOMWIRE_DECL service::~service() = default;
 
-ROOMWIRE_DECL result<void> service::grant(connection_id id, std::string_view topic) {
-  return in_turn([this, id](std::string_view name) { return core_->grant(id, name); }, topic);
+ROOMWIRE_DECL result<void> service::set_default_room(connection_id id, std::string_view topic) {
+  return in_turn([this, id](std::string_view name) { return core_->set_default_room(id, name); },
+                 topic);
 }
 
 ROOMWIRE_DECL result<void> service::deliver(std::string_view topic, const event& sent) {

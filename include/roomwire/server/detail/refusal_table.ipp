@@ -13,7 +13,7 @@ inline json::object refusal_frame(std::string_view type, const request_name& ask
   return control_frame(type)
       .add("topic", asked.topic)
       .add("service", asked.service)
-      .add("wants", to_string(asked.wants));
+      .add("wants", name_of(asked.wants));
 }
 
 template <class Visit>
@@ -185,7 +185,7 @@ ROOMWIRE_DECL void refusal_table::tell(connection& client, entries::value_type& 
   if (is_recheck || !client.has_capability(refusals_capability)) return;
   refused.second.is_told = true;
   delivery_->send_control(client, refusal_frame("refused", {topic, service, wants})
-                                      .add("cause", to_string(refused.second.cause))
+                                      .add("cause", name_of(refused.second.cause))
                                       .add("reason", refused.second.reason));
 }
 

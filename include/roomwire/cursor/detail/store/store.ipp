@@ -77,7 +77,7 @@ ROOMWIRE_DECL void store::sweep() {
 
 ROOMWIRE_DECL void store::report_changes() {
   if (max_age_ > duration::zero() && !sweep_timer_.armed() && !table_.entries.empty()) {
-    sweep_timer_.arm_after(sweep_period(max_age_));
+    sweep_timer_.arm_after(roomwire::detail::sweep_period(max_age_));
   }
   table_.entries.notify();
 }

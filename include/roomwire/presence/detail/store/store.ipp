@@ -136,7 +136,7 @@ ROOMWIRE_DECL void store::sweep() {
 
 ROOMWIRE_DECL void store::report_changes() {
   if (max_age_ > duration::zero() && !sweep_timer_.armed() && !entries_.empty()) {
-    sweep_timer_.arm_after(sweep_period(max_age_));
+    sweep_timer_.arm_after(roomwire::detail::sweep_period(max_age_));
   }
   entries_.notify();
 }
