@@ -51,8 +51,8 @@ class server {
             .content_type = std::string{roomwire::prometheus_content_type}};
   }
 
-  /// A client stops at a 401, and tries again after a 503. With a cookie in place of the token,
-  /// check the request's origin too.
+  /// The C++ client stops at a 401, and tries again after a 503; a page cannot tell them apart.
+  /// With a cookie in place of the token, check the request's origin too.
   roomwire::http_outcome<account> admit(const roomwire::http_request& request) try {
     constexpr std::string_view name = "token=";
     const std::string token{request.query.starts_with(name) ? request.query.substr(name.size())

@@ -107,8 +107,8 @@ class service final : public plugin {
   /// `hook` hears each net join, leave and update, other nodes' too, as its diff goes out.
   void on_change(std::function<void(std::string_view topic, const change&)> hook);
 
-  /// `hook` hears the cause of each call or frame that this service refuses, such as an update that
-  /// is too large; denials go to `hub::on_refusal`. The id names nothing for a refused `apply`.
+  /// `hook` hears the cause of each call or frame that this service refuses. The id names nothing
+  /// for a refused `apply`. For the denials and full rooms of all services, see `hub::on_refusal`.
   void on_refusal(std::function<void(connection_id, std::string_view topic, const error&)> hook);
 
   /// The service's own counters, which go on changing. Copy them to keep a reading.
