@@ -176,7 +176,10 @@ async function serveExamples(t) {
     response.end(text.replace('ws://127.0.0.1:8080/ws', server.socketUrl({ name: 'Ann' })));
   });
   await once(site.listen(0, '127.0.0.1'), 'listening');
-  t.after(() => site.close().closeAllConnections());
+  t.after(() => {
+    site.close();
+    site.closeAllConnections();
+  });
   const origin = `http://127.0.0.1:${site.address().port}`;
   const server = await serve(t, '--allow-origin', origin);
   return { origin, server };

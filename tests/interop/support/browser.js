@@ -68,7 +68,7 @@ function inBrowser(name, declare) {
     after(() => browser?.close());
     declare(async (t, url, device = DESKTOP) => {
       const visitor = new Visitor(t, await browser.newPage({ type: 'window' }));
-      await visitor.page.setViewport(device);
+      await visitor.useDevice(device);
       await visitor.page.goto(url);
       return visitor;
     });
@@ -90,6 +90,17 @@ export class Visitor {
       await this.leave();
       assert.deepEqual(faults, []);
     });
+  }
+
+  async useDevice(device) {
+    try {
+      await this.page.setViewport(device);
+    } catch (error) {
+      // Firefox 140, which Debian 12 has, takes the size but cannot be told an orientation.
+      if (!/unknown command emulation\.setScreenOrientation/.test(error.message)) throw error;
+      const size = () => this.page.evaluate(() => [innerWidth, innerHeight]);
+      await eventually(async () => assert.deepEqual(await size(), [device.width, device.height]));
+    }
   }
 
   async leave() {
