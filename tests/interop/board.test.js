@@ -310,7 +310,7 @@ inEachBrowser('the live board', (visit) => {
     await first.end();
 
     for (const device of [PHONE, LANDSCAPE]) {
-      await mina.useDevice(device);
+      await mina.emulate(device);
       const [[viewport], controls] = [
         await mina.boxes('#viewport'),
         await mina.boxes('#controls > *'),
@@ -329,7 +329,7 @@ inEachBrowser('the live board', (visit) => {
     const mina = await arrive(t, await serve(t, '--bots', '1'), {}, { device: PHONE });
     await mina.sees(CURSORS, 'Comet (bot)');
     for (const device of [PHONE, LANDSCAPE]) {
-      await mina.useDevice(device);
+      await mina.emulate(device);
       await mina.page.reload();
       await mina.sees(CURSORS, 'Comet (bot)');
       const [[viewport], [zoom]] = [await mina.boxes('#viewport'), await mina.texts('#home')];

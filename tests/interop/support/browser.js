@@ -68,7 +68,7 @@ function inBrowser(name, declare) {
     after(() => browser?.close());
     declare(async (t, url, device = DESKTOP) => {
       const visitor = new Visitor(t, await browser.newPage({ type: 'window' }));
-      await visitor.useDevice(device);
+      await visitor.emulate(device);
       await visitor.page.goto(url);
       return visitor;
     });
@@ -92,7 +92,7 @@ export class Visitor {
     });
   }
 
-  async useDevice(device) {
+  async emulate(device) {
     try {
       await this.page.setViewport(device);
     } catch (error) {
