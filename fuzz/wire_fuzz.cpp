@@ -70,6 +70,14 @@ bool is_control_frame(json::view object) {
   return (type.is("subscribe") || type.is("unsubscribe")) && object["topic"].is_string();
 }
 
+bool has_too_many_tokens(json::view object) {
+  std::size_t tokens = 0;
+  for (const json::view each : object["caps"].elements()) {
+    if (each.is_string()) ++tokens;
+  }
+  return object["type"].is("hello") && tokens > hub_options{}.max_capabilities;
+}
+
 /// A hub takes just its own frames, answers each topic once, and passes all else on untouched.
 void check_control(std::string_view text, json::view object) {
   if (text.size() >= control_frame_limit) return;
@@ -84,7 +92,12 @@ void check_control(std::string_view text, json::view object) {
   server.received(id, message_kind::text, text);
   ROOMWIRE_REQUIRE(passed_on != (may_be_control_frame(text) && is_control_frame(object)));
 
-  const auto answers = socket.take();
+  auto answers = socket.take();
+  if (!passed_on && has_too_many_tokens(object)) {
+    ROOMWIRE_REQUIRE(!answers.empty() &&
+                     json::parse(answers.back().bytes).value()["code"].is("LIMIT_REACHED"));
+    answers.pop_back();
+  }
   const json::view ref = object["ref"];
   ROOMWIRE_REQUIRE(answers.size() == (!passed_on && is_ref(ref) ? topics_of(object).size() : 0));
   for (const testing::recorded_message& each : answers) {
